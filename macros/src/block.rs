@@ -6,7 +6,7 @@ use syn::{ImplItem, ImplItemFn, ItemImpl, Meta, Type, parse_quote};
 
 use crate::errors::Errors;
 use crate::function::{Function, Role};
-use crate::{check, expand};
+use crate::{check, expand, free};
 
 pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
@@ -59,10 +59,10 @@ fn take(
     };
     let mut function = Function::take(role, options, &method.attrs, &mut method.sig, errors);
     function.self_type = Some(self_type.clone());
-    expand::only_role(&method.attrs, errors);
+    check::only_role(&method.attrs, errors);
     check::function(&function, errors);
 
-    let (path, marker) = (attribute.path(), expand::already_registered());
+    let (path, marker) = (attribute.path(), free::already_registered());
     method.attrs.retain(|other| Role::of(other).is_none());
     method.attrs.push(parse_quote!(#[#path(#marker)]));
     let conditions = method.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"));

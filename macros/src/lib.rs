@@ -7,6 +7,7 @@ mod docs;
 mod entry;
 mod errors;
 mod expand;
+mod free;
 mod function;
 mod options;
 mod parameter;
@@ -48,7 +49,7 @@ use function::Role;
 /// | `complete = function` | Suggests values, in prompts and resources |
 #[proc_macro_attribute]
 pub fn mcp_tool(options: TokenStream, item: TokenStream) -> TokenStream {
-    expand::free_function(Role::Tool, options.into(), item.into()).into()
+    free::expand(Role::Tool, options.into(), item.into()).into()
 }
 
 /// Serves a function as the resource at a URI: `#[mcp_resource("notes://{id}")]`.
@@ -60,7 +61,7 @@ pub fn mcp_tool(options: TokenStream, item: TokenStream) -> TokenStream {
 /// `mime_type`, `cache = "5m"` and `private`.
 #[proc_macro_attribute]
 pub fn mcp_resource(options: TokenStream, item: TokenStream) -> TokenStream {
-    expand::free_function(Role::Resource, options.into(), item.into()).into()
+    free::expand(Role::Resource, options.into(), item.into()).into()
 }
 
 /// Serves a function as a prompt. It returns a string, a `Message`, or several.
@@ -68,7 +69,7 @@ pub fn mcp_resource(options: TokenStream, item: TokenStream) -> TokenStream {
 /// Options: `name`, `title`, `description`, `icons`, `timeout` and `scopes` as for a tool.
 #[proc_macro_attribute]
 pub fn mcp_prompt(options: TokenStream, item: TokenStream) -> TokenStream {
-    expand::free_function(Role::Prompt, options.into(), item.into()).into()
+    free::expand(Role::Prompt, options.into(), item.into()).into()
 }
 
 /// Goes on an `impl` block whose methods are tools, resources or prompts. `&self` is shared state.

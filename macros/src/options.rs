@@ -133,6 +133,7 @@ impl Takes {
 fn items(value: &Expr) -> Vec<&Expr> {
     match value {
         Expr::Array(array) => array.elems.iter().collect(),
+        Expr::Group(group) => items(&group.expr),
         one => vec![one],
     }
 }

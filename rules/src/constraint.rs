@@ -24,6 +24,15 @@ pub enum Literal<'a> {
     Number(Number),
 }
 
+#[cfg(feature = "json")]
+impl<'a> Literal<'a> {
+    /// `None` unless `value` is a string or a number.
+    pub fn of(value: &'a serde_json::Value) -> Option<Self> {
+        let number = || Number::parse(&value.as_number()?.to_string()).map(Self::Number);
+        value.as_str().map(Self::Text).or_else(number)
+    }
+}
+
 /// As much of a value as constraints look at.
 #[derive(Clone, Copy, Debug)]
 pub enum Subject<'a> {
@@ -35,14 +44,14 @@ pub enum Subject<'a> {
     List(usize),
 }
 
-/// A regular expression with JSON Schema's meaning: unanchored, with ASCII `\d` and `\w`.
+/// A regular expression: unanchored as in JSON Schema, with ASCII `\d`, `\s` and `\w`, and no `\p`.
 #[derive(Clone, Debug)]
 pub struct Pattern(Regex);
 
 impl Pattern {
     /// Compiles `text`.
     pub fn new(text: &str) -> Result<Self, String> {
-        Regex::new(text).map(Self).map_err(|error| format!("invalid regular expression: {error}; write it without look-around, and with `\\` before a literal bracket"))
+        Regex::new(text).map(Self).map_err(|error| format!("invalid regular expression: {error}; write it without look-around or `\\p`, and with `\\` before a literal bracket"))
     }
 
     /// Whether the pattern occurs in `text`.

@@ -85,7 +85,8 @@ fn is_email(text: &str) -> bool {
         )
 }
 
-pub(crate) fn is_uri(text: &str) -> bool {
+/// Whether `text` is a full URI.
+pub fn is_uri(text: &str) -> bool {
     matches_whole!(
         r"[[:alpha:]][[:alnum:]+.-]*:([\w.~:/?#\[\]@!$&'()*+,;=-]|%[[:xdigit:]]{2})*",
         text

@@ -12,7 +12,7 @@ mod uri_template;
 use std::time::Duration;
 
 pub use constraint::{Constraint, Kind, Literal, Pattern, Subject};
-pub use format::Format;
+pub use format::{Format, is_uri};
 pub use number::Number;
 pub use uri_template::{UriTemplate, encode_segment, is_contained};
 

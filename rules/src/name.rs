@@ -12,12 +12,18 @@ pub fn check(name: &str) -> Result<(), String> {
             "hosts reject {bad:?} in a name; use ASCII letters, digits, `_` and `-`, as in `{mended}`"
         ))
     } else if !name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') {
-        Err("a name must start with a letter or `_`".to_owned())
+        Err("hosts reject a name that starts like this; start it with a letter or `_`".to_owned())
     } else if name.len() > MAX_LENGTH {
         Err(format!("hosts reject names over {MAX_LENGTH} characters; this one has {}", name.len()))
     } else {
         Ok(())
     }
+}
+
+/// Whether every host takes this as the name of a parameter.
+pub fn is_parameter(name: &str) -> bool {
+    (1..=MAX_LENGTH).contains(&name.len())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c))
 }
 
 /// Checks the name of an HTTP header.

@@ -11,7 +11,7 @@ pub enum Number {
 }
 
 impl Number {
-    /// Reads a number as JSON writes it.
+    /// Reads any number of JSON, and a few more spellings such as `+3`.
     pub fn parse(text: &str) -> Option<Self> {
         let whole = match text.split_once('.') {
             Some((whole, fraction)) if fraction.bytes().all(|digit| digit == b'0') => whole,

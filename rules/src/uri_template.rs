@@ -129,9 +129,11 @@ impl UriTemplate {
     }
 }
 
-/// Whether `value`, joined to a folder as a path, would stay inside it on every platform.
+/// Whether `value`, joined to a folder as a path, would stay inside it.
 pub fn is_contained(value: &str) -> bool {
-    let names_drive = matches!(value.as_bytes(), [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic());
+    // On Windows, even `C:name` leaves the folder. Elsewhere it is an ordinary id.
+    let names_drive = matches!(value.as_bytes(), [letter, b':', rest @ ..]
+        if letter.is_ascii_alphabetic() && (cfg!(windows) || matches!(rest, [b'/' | b'\\', ..])));
     let climbs = value.split(['/', '\\']).any(|segment| segment == "..");
     !(names_drive || climbs || value.starts_with(['/', '\\']) || value.contains('\0'))
 }

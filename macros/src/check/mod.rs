@@ -2,15 +2,22 @@
 
 mod parameter;
 
-use catalogen_rules::{Format, UriTemplate, name, sentence};
+use catalogen_rules::{UriTemplate, is_uri, name, sentence};
 use proc_macro2::TokenTree;
 use quote::ToTokens;
-use syn::{GenericParam, ReceiverKind, Safety};
+use syn::{Attribute, GenericParam, ReceiverKind, Safety};
 
 use crate::errors::Errors;
 use crate::function::{Function, Role};
 use crate::parameter::{Parameter, Source};
 use crate::types;
+
+/// `others` are the attributes beside the one that is being expanded.
+pub fn only_role(others: &[Attribute], errors: &mut Errors) {
+    for second in others.iter().filter(|attribute| Role::of(attribute).is_some()) {
+        errors.add(second, "a function has one role; call it from a second function for the other");
+    }
+}
 
 pub fn function(function: &Function, errors: &mut Errors) {
     option_values(function, errors);
@@ -37,7 +44,7 @@ fn option_values(function: &Function, errors: &mut Errors) {
         errors.rule(scope, name::check_scope(&scope.value()));
     }
     for icon in options.texts("icons") {
-        if Format::named("uri").is_ok_and(|uri| !uri.admits(&icon.value())) {
+        if !is_uri(&icon.value()) {
             errors.add(icon, "an icon is an `https:` or `data:` URI");
         }
     }
