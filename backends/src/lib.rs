@@ -3,6 +3,7 @@
 
 #[cfg(feature = "search")]
 pub mod articles;
+mod envelope;
 mod error;
 #[cfg(feature = "rest")]
 pub mod rest;
@@ -18,6 +19,7 @@ mod values;
 #[cfg(feature = "load")]
 pub mod yaml;
 
+pub use envelope::{Capped, Envelope, Page, Trimmed};
 pub use error::Error;
 pub use shape::{Caps, FROM, Shape};
-pub use values::{Capped, Data, Date, DateTime, Decimal, Envelope, Inputs, Json, Page, Trimmed};
+pub use values::{Data, Date, DateTime, Decimal, Inputs, Json};

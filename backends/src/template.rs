@@ -49,7 +49,7 @@ impl Template {
 
     /// Fills it in from the members of `values`.
     pub fn render(&self, values: &impl Serialize) -> Result<String, Error> {
-        let mut text = Capped(Vec::new());
+        let mut text = Bounded(Vec::new());
         let template = self.environment()?.get_template(NAME).map_err(explain)?;
         template.render_captured_to(Serde(values), &mut text).map_err(explain)?;
         String::from_utf8(text.0).map_err(Error::internal)
@@ -80,9 +80,9 @@ fn explain(error: minijinja::Error) -> Error {
     ))
 }
 
-struct Capped(Vec<u8>);
+struct Bounded(Vec<u8>);
 
-impl io::Write for Capped {
+impl io::Write for Bounded {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         if self.0.len() + bytes.len() > MOST_BYTES {
             return Err(io::ErrorKind::FileTooLarge.into());

@@ -36,7 +36,7 @@ impl Place {
     }
 
     /// A problem here.
-    pub fn problem(&self, message: impl ToString) -> Problem {
+    pub(crate) fn problem(&self, message: impl ToString) -> Problem {
         Problem { place: self.clone(), message: message.to_string() }
     }
 

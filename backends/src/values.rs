@@ -6,7 +6,7 @@ use std::ops::Deref;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::Error;
@@ -107,110 +107,3 @@ text_type! {
 #[serde(transparent)]
 #[schemars(inline, description = "")]
 pub struct Json(#[schemars(with = "serde_json::Value")] pub Box<RawValue>);
-
-/// A result that is not an object, with a note if it was cut to fit the caps.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Capped<T> {
-    /// The value.
-    pub result: T,
-    /// What was cut.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub truncated: Option<String>,
-}
-
-/// An object with lists in it, and beside its fields a note if they were cut to fit the caps.
-#[derive(Clone, Debug, Serialize)]
-pub struct Trimmed<T> {
-    /// The object.
-    #[serde(flatten)]
-    pub value: T,
-    /// What was cut.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub truncated: Option<String>,
-}
-
-/// A page of search hits.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Page<T> {
-    /// The hits.
-    pub result: Vec<T>,
-    /// What was cut.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub truncated: Option<String>,
-    /// The `cursor` for the next page.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub next_cursor: Option<String>,
-}
-
-// `flatten` would buffer the fields, which loses the exact spelling of numbers.
-impl<'de, T: DeserializeOwned> Deserialize<'de> for Trimmed<T> {
-    fn deserialize<D: Deserializer<'de>>(json: D) -> Result<Self, D::Error> {
-        #[derive(Deserialize)]
-        struct Note {
-            truncated: Option<String>,
-        }
-
-        let json = Box::<RawValue>::deserialize(json)?;
-        let read = || {
-            Ok(Self {
-                value: serde_json::from_str(json.get())?,
-                truncated: serde_json::from_str::<Note>(json.get())?.truncated,
-            })
-        };
-        read().map_err(|error: serde_json::Error| serde::de::Error::custom(error))
-    }
-}
-
-/// How a result travels around the value that the catalog declares.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Envelope {
-    /// As it is. Nothing in it can be cut.
-    None,
-    /// As a [`Capped`].
-    Capped,
-    /// As a [`Trimmed`].
-    Trimmed,
-    /// As a [`Page`] of such values.
-    Page,
-}
-
-impl Envelope {
-    /// The schema of the whole result, given that of the value.
-    pub fn around(self, value: Schema) -> Schema {
-        let holding = |result| json_schema!({ "type": "object", "properties": { "result": result }, "required": ["result"] });
-        let (mut schema, notes): (_, &[&str]) = match self {
-            Self::None => return value,
-            Self::Capped => (holding(value), &["truncated"]),
-            Self::Trimmed => (value, &["truncated"]),
-            Self::Page => (
-                holding(json_schema!({ "type": "array", "items": value })),
-                &["truncated", "next_cursor"],
-            ),
-        };
-        for note in notes {
-            schema.ensure_object().entry("properties").or_insert(serde_json::json!({}))[note] =
-                serde_json::json!({ "type": "string" });
-        }
-        schema
-    }
-}
-
-macro_rules! enveloped {
-    ($($name:ident),*) => {$(
-        impl<T: JsonSchema> JsonSchema for $name<T> {
-            fn inline_schema() -> bool {
-                true
-            }
-
-            fn schema_name() -> Cow<'static, str> {
-                format!("{}_{}", stringify!($name), T::schema_name()).into()
-            }
-
-            fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-                Envelope::$name.around(generator.subschema_for::<T>())
-            }
-        }
-    )*};
-}
-
-enveloped!(Capped, Trimmed, Page);

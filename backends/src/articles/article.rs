@@ -36,7 +36,7 @@ pub struct Article {
 
 impl Article {
     /// Each of the [`FILTERS`] with each value that it has here.
-    pub fn facets(&self) -> impl Iterator<Item = (&'static str, &String)> {
+    pub(super) fn facets(&self) -> impl Iterator<Item = (&'static str, &String)> {
         let values = [self.category.as_slice(), self.locale.as_slice(), &self.tags];
         FILTERS
             .into_iter()
@@ -45,7 +45,7 @@ impl Article {
     }
 
     /// The whole article as one Markdown document.
-    pub fn to_markdown(&self) -> String {
+    pub(super) fn to_markdown(&self) -> String {
         let heading = format!("# {}", super::markdown::escaped(&self.title));
         let summary = self.summary.as_deref().filter(|summary| !self.body.contains(summary));
         let source = self.url.as_ref().map(|url| format!("Source: <{url}>"));

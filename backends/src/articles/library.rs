@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use catalogen_rules::UriTemplate;
 use serde_json::{Map, Value, json};
 
-use super::search::{Engine, Settings, clip};
+use super::search::{Engine, Query, Settings, clip};
 use super::{Article, Pack};
 use crate::{Caps, Data, Error};
 
@@ -18,23 +18,6 @@ type Lazy = LazyLock<Result<Engine, Error>, Box<dyn FnOnce() -> Result<Engine, E
 /// A source of articles. It indexes them in the background, and a call waits for that.
 #[derive(Clone)]
 pub struct Library(Arc<Lazy>);
-
-/// One search.
-#[derive(Clone, Debug, Default)]
-pub struct Query<'a> {
-    /// Plain text; nothing in it is an operator.
-    pub text: &'a str,
-    /// The most hits to return.
-    pub limit: i64,
-    /// `next_cursor` from the page before.
-    pub cursor: Option<&'a str>,
-    /// Only articles in this category.
-    pub category: Option<&'a str>,
-    /// Only articles in this locale; `de` includes `de-AT`.
-    pub locale: Option<&'a str>,
-    /// Only articles with all these tags.
-    pub tags: Option<&'a [String]>,
-}
 
 /// What a result shows of an article.
 #[derive(Clone, Copy, Debug, Default)]

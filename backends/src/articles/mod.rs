@@ -10,7 +10,7 @@ mod pack;
 mod search;
 
 pub use article::{Article, FIELDS, FILTERS};
-pub use library::{Library, Query, View};
+pub use library::{Library, View};
 pub use markdown::plain as plain_text;
 pub use pack::Pack;
-pub use search::{Settings, language_named};
+pub use search::{Query, Settings, language_named};

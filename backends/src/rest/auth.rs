@@ -10,8 +10,9 @@ use reqwest::{Client, Request, Url};
 use serde_json::Value;
 use tokio::sync::Mutex;
 
-use super::encode::{set_header, set_query};
-use super::response::{Secrets, bytes};
+use super::encode::set_query;
+use super::response::bytes;
+use super::secrets::{Secrets, set_header};
 use crate::Error;
 
 /// How to sign in to a service.
@@ -147,7 +148,8 @@ impl Grant {
         }
         let status = response.status();
         let answer: Value =
-            serde_json::from_slice(&bytes(response).await.unwrap_or_default()).unwrap_or_default();
+            serde_json::from_slice(&bytes(response, 1 << 20).await.unwrap_or_default())
+                .unwrap_or_default();
         let token = answer["access_token"].as_str().filter(|_| status.is_success());
         let token = token.ok_or_else(|| {
             Error::Internal(format!("the token endpoint answered {status} with no access token"))

@@ -3,14 +3,14 @@
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use catalogen_rules::encode_segment;
-use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
+use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderValue};
 use reqwest::{Request, Url};
 use serde_json::{Map, Value};
 
 use super::Service;
-use super::gaps::{self, Part, is_secret_header};
+use super::gaps::{self, Part};
 use super::operation::{Field, Operation, Style};
-use super::response::Secrets;
+use super::secrets::{Secrets, set_header};
 use crate::Error;
 
 /// A request that can be sent more than once.
@@ -36,7 +36,7 @@ impl Prepared {
         if operation.bytes.is_some() {
             headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/octet-stream"));
         }
-        let own = pairs(&operation.headers, arguments);
+        let own = pairs(&operation.headers, arguments, &[]);
         for (name, value) in idempotency_key
             .map(|key| ("Idempotency-Key", key))
             .into_iter()
@@ -58,7 +58,7 @@ impl Prepared {
             request = request
                 .body(bytes.map_err(|_| Error::Explained(format!("`{name}` must be Base64.")))?);
         } else if !operation.form.is_empty() {
-            request = request.form(&pairs(&operation.form, arguments));
+            request = request.form(&pairs(&operation.form, arguments, &[]));
         } else if !operation.method.is_safe() && operation.method != reqwest::Method::DELETE {
             request = request.header(reqwest::header::CONTENT_LENGTH, 0);
         }
@@ -67,31 +67,6 @@ impl Prepared {
             secrets,
         })
     }
-
-    pub async fn authorized(&mut self, service: &Service) -> Result<Request, Error> {
-        let mut request = self.request.try_clone().expect("no body is a stream");
-        service.credentials.apply(&mut request, &service.client, &mut self.secrets).await?;
-        Ok(request)
-    }
-}
-
-pub(super) fn set_header(
-    headers: &mut HeaderMap,
-    name: &str,
-    value: &str,
-    secrets: &mut Secrets,
-) -> Result<(), String> {
-    let invalid = || format!("The header `{name}` cannot hold line breaks or control characters.");
-    let mut header = HeaderValue::from_str(value.trim()).map_err(|_| invalid())?;
-    if is_secret_header(name) {
-        header.set_sensitive(true);
-        secrets.add_all(value.split_whitespace().last().map(String::from));
-    }
-    headers.insert(
-        HeaderName::try_from(name).map_err(|_| format!("`{name}` is not a header name"))?,
-        header,
-    );
-    Ok(())
 }
 
 /// Replaces any parameter of the same name.
@@ -123,7 +98,8 @@ fn url(base: &Url, operation: &Operation, arguments: &Value) -> Result<Url, Erro
     }
     let mut url = base.clone();
     url.set_path(&path);
-    let query = pairs(&operation.query, arguments);
+    let fixed: Vec<_> = base.query_pairs().map(|(name, _)| name.into_owned()).collect();
+    let query = pairs(&operation.query, arguments, &fixed);
     if !query.is_empty() {
         url.query_pairs_mut().extend_pairs(query);
     }
@@ -191,14 +167,16 @@ fn joined(value: &Value, separator: &str) -> String {
     }
 }
 
-fn pairs(fields: &[Field], arguments: &Value) -> Vec<(String, String)> {
+/// `fixed` are the names that the request has already.
+fn pairs(fields: &[Field], arguments: &Value, fixed: &[String]) -> Vec<(String, String)> {
     let mut pairs = Vec::new();
     for field in fields {
         let Some(value) = filled(&field.value, arguments) else { continue };
         if let (Style::Repeat, Value::Object(members)) = (field.style, &value) {
             // A field of a free-form object must not stand in for a parameter that the catalog sets.
             let free = members.iter().filter(|(name, _)| {
-                fields.iter().all(|other| other.name != **name || other.name == field.name)
+                !fixed.contains(name)
+                    && fields.iter().all(|other| other.name != **name || other.name == field.name)
             });
             free.for_each(|(name, value)| add_pairs(name, value, Style::Repeat, &mut pairs));
         } else {

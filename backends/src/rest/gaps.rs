@@ -45,15 +45,3 @@ pub fn gaps(text: &str) -> Vec<String> {
         .filter_map(|part| if let Part::Gap(name) = part { Some(name) } else { None })
         .collect()
 }
-
-/// Whether a header or query parameter of this name usually holds a credential.
-pub fn is_secret_header(name: &str) -> bool {
-    let name = name.to_lowercase().replace(['-', '_'], "");
-    let is_harmless = ["idempotency", "page", "cursor", "sort", "group", "project", "issue"]
-        .iter()
-        .any(|word| name.contains(word));
-    !is_harmless
-        && ["authorization", "key", "token", "secret", "password", "cookie", "auth"]
-            .iter()
-            .any(|word| name.ends_with(word))
-}

@@ -1,34 +1,36 @@
 //! Calls to REST services.
 
 mod auth;
+mod connection;
 mod encode;
 mod gaps;
 mod operation;
 mod pages;
 mod response;
+mod secrets;
 
-use std::path::Path;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
-use reqwest::header::{CONTENT_LENGTH, CONTENT_TYPE, HeaderMap, LOCATION, RETRY_AFTER};
-use reqwest::{Certificate, Client, Method, Request, Response, StatusCode, Url, redirect};
+use reqwest::header::{CONTENT_LENGTH, HeaderMap, LOCATION};
+use reqwest::{Client, Method, Request, Response, StatusCode, Url};
 use serde_json::Value;
 
-use crate::settings::Environment;
 use crate::shape::Origin;
 use crate::{Data, Error};
 use auth::Credentials;
 use encode::Prepared;
-use response::{Reply, Secrets};
+use response::{Reply, retry_after};
+use secrets::Secrets;
 
 pub use auth::Auth;
-pub use gaps::{gaps, is_secret_header};
+pub use connection::Connection;
+pub use gaps::gaps;
 pub use operation::{Operation, Paging, Style};
+pub use secrets::is_secret_name;
 
 const FIRST_BACK_OFF: Duration = Duration::from_millis(200);
 const LONGEST_WAIT: Duration = Duration::from_secs(10);
 const MOST_REDIRECTS: usize = 5;
-const MOST_FILE_BYTES: usize = 4 << 20;
 
 /// A file that a service gave.
 pub struct Download {
@@ -36,36 +38,6 @@ pub struct Download {
     pub mime_type: String,
     /// Its contents.
     pub bytes: Vec<u8>,
-}
-
-/// Where a service is and how to reach it.
-#[derive(Clone)]
-pub struct Connection {
-    /// The URL that paths are added to.
-    pub base_url: String,
-    /// The credentials.
-    pub auth: Option<Auth>,
-    /// Sent with every request.
-    pub headers: Vec<(String, String)>,
-    /// For one request: 20 seconds by default.
-    pub timeout: Duration,
-    /// Further attempts for an idempotent request: 2 by default.
-    pub retries: u32,
-    /// A PEM file of certificate authorities to trust beside the system's.
-    pub ca: Option<String>,
-}
-
-impl Default for Connection {
-    fn default() -> Self {
-        Self {
-            base_url: String::new(),
-            auth: None,
-            headers: Vec::new(),
-            timeout: Duration::from_secs(20),
-            retries: 2,
-            ca: None,
-        }
-    }
 }
 
 /// A service, with its pool of connections.
@@ -85,81 +57,6 @@ pub fn base_url(text: &str) -> Result<Url, String> {
     url.ok_or_else(|| "expected a URL that starts with https:// or http://".to_owned())
 }
 
-impl Connection {
-    /// Fills in the `${VARIABLES}` of every setting.
-    #[must_use]
-    pub fn expand(mut self, environment: &mut Environment) -> Self {
-        let credentials = match &mut self.auth {
-            None => Vec::new(),
-            Some(Auth::Bearer(value) | Auth::Header { value, .. } | Auth::Query { value, .. }) => {
-                vec![value]
-            }
-            Some(Auth::Basic { username, password }) => vec![username, password],
-            Some(Auth::OAuth { token_url, client_id, client_secret, scope, audience }) => {
-                [token_url, client_id, client_secret]
-                    .into_iter()
-                    .chain(scope)
-                    .chain(audience)
-                    .collect()
-            }
-        };
-        let headers = self.headers.iter_mut().map(|(_, value)| value);
-        for setting in
-            credentials.into_iter().chain(headers).chain(&mut self.ca).chain([&mut self.base_url])
-        {
-            *setting = environment.expand(setting);
-        }
-        self
-    }
-
-    /// Checks the settings, without connecting. `ca` is found from `folder`.
-    pub fn open(self, name: &str, folder: &Path) -> Result<Service, Error> {
-        let explain = |problem: String| Error::Explained(format!("source `{name}`: {problem}"));
-        let base = base_url(&self.base_url).map_err(explain)?;
-        let agent = concat!("catalogen/", env!("CARGO_PKG_VERSION"));
-        let mut client = Client::builder()
-            .timeout(self.timeout)
-            .redirect(redirect::Policy::none())
-            .user_agent(agent);
-        if let Some(file) = &self.ca {
-            let pem = std::fs::read(folder.join(file))
-                .map_err(|error| explain(format!("cannot read `{file}`: {error}")))?;
-            let certificates =
-                Certificate::from_pem_bundle(&pem).ok().filter(|found| !found.is_empty());
-            client = client.tls_certs_merge(
-                certificates
-                    .ok_or_else(|| explain(format!("`{file}` holds no PEM certificate")))?,
-            );
-        } else if base.scheme() == "http" && !matches!(self.auth, Some(Auth::OAuth { .. })) {
-            // Nothing will use TLS, and loading the system's roots takes longer than all the rest of start-up.
-            client = client.tls_certs_only([]);
-        }
-        let mut secrets = Secrets::default();
-        secrets.add_all(
-            base.password().into_iter().map(String::from).chain(
-                base.query_pairs()
-                    .filter(|(name, _)| is_secret_header(name))
-                    .map(|(_, value)| value.into()),
-            ),
-        );
-        let mut headers = HeaderMap::new();
-        for (name, value) in &self.headers {
-            encode::set_header(&mut headers, name, value, &mut secrets).map_err(explain)?;
-        }
-        let credentials =
-            Credentials::new(self.auth, &mut headers, &mut secrets).map_err(explain)?;
-        Ok(Service {
-            name: name.to_owned(),
-            base,
-            client: client.build().map_err(Error::internal)?,
-            headers,
-            credentials,
-            secrets,
-            retries: self.retries,
-        })
-    }
-}
-
 impl Service {
     /// Performs `operation` with the members of `arguments`. A write carries `idempotency_key`.
     pub async fn call(
@@ -174,17 +71,17 @@ impl Service {
         let projected = async {
             let (json, unread) = match &operation.paging {
                 Some(paging) => {
-                    Box::pin(self.all_pages(operation, paging, shape, request, reply)).await?
+                    Box::pin(self.all_pages(operation, paging, shape, &mut request, reply)).await?
                 }
                 None => (reply.selected(operation, shape)?.into_owned(), None),
             };
-            shape.project(&json, Origin::Service, unread)
+            shape.project(
+                &json,
+                Origin::Service(&|text| self.redact(text, &request.secrets)),
+                unread,
+            )
         };
-        // The model must not take a misfit for a failure, and write again.
-        projected.await.map_err(|error| match idempotency_key {
-            Some(_) => Error::Explained(format!("The request succeeded, so do not repeat it, but its answer cannot be shown. {error}")),
-            None => error,
-        })
+        projected.await.map_err(|error| response::unshown(error, operation))
     }
 
     /// As [`call`](Self::call), for an operation whose answer is a file.
@@ -197,18 +94,13 @@ impl Service {
         let Reply { headers, bytes, .. } = self
             .fetch(operation, &mut Prepared::new(self, operation, arguments, idempotency_key)?)
             .await?;
-        if bytes.len() > MOST_FILE_BYTES {
-            return Err(Error::Explained(format!(
-                "The file is over the limit of {} MiB.",
-                MOST_FILE_BYTES >> 20
-            )));
-        }
-        let mime_type =
-            headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()?.split(';').next());
-        Ok(Download {
-            mime_type: mime_type.unwrap_or("application/octet-stream").trim().to_lowercase(),
-            bytes,
-        })
+        let mime_type = response::media_type(&headers).unwrap_or(mime::APPLICATION_OCTET_STREAM);
+        Ok(Download { mime_type: mime_type.essence_str().to_owned(), bytes })
+    }
+
+    /// `secrets` are those of one call.
+    fn redact(&self, text: String, secrets: &Secrets) -> String {
+        self.secrets.redact(secrets.redact(text))
     }
 
     /// Follows redirects within the origin, except those that would turn a write into a read.
@@ -241,7 +133,9 @@ impl Service {
     async fn fetch(&self, operation: &Operation, request: &mut Prepared) -> Result<Reply, Error> {
         let (mut retries, mut may_renew) = (0, true);
         loop {
-            let outcome = self.send(request.authorized(self).await?).await;
+            let mut authorized = request.request.try_clone().expect("no body is a stream");
+            self.credentials.apply(&mut authorized, &self.client, &mut request.secrets).await?;
+            let outcome = self.send(authorized).await;
             let status = outcome.as_ref().ok().map(Response::status);
             if status == Some(StatusCode::UNAUTHORIZED)
                 && std::mem::take(&mut may_renew)
@@ -279,14 +173,4 @@ impl Service {
             retries += 1;
         }
     }
-}
-
-fn retry_after(headers: &HeaderMap) -> Option<Duration> {
-    let value = headers.get(RETRY_AFTER)?.to_str().ok()?;
-    let until = |date: SystemTime| date.duration_since(SystemTime::now()).unwrap_or_default();
-    value
-        .parse()
-        .map(Duration::from_secs)
-        .ok()
-        .or_else(|| httpdate::parse_http_date(value).ok().map(until))
 }

@@ -45,6 +45,7 @@ pub(super) struct Field {
 }
 
 /// A request with `{name}` gaps for arguments. An absent argument leaves out whatever holds it.
+#[derive(Default)]
 #[must_use]
 pub struct Operation {
     pub(super) method: Method,
@@ -75,23 +76,12 @@ impl Operation {
     /// If `method` is not the name of an HTTP method.
     pub fn new(method: &str, path: &str) -> Self {
         let method: Method = method.parse().expect("the name of an HTTP method");
-        let (query, headers, form, json, bytes, is_download, select, paging, errors, returns) =
-            Default::default();
         Self {
             is_idempotent: method.is_idempotent(),
             method,
             path: gaps::split(path),
-            query,
-            headers,
-            form,
-            json,
-            bytes,
-            is_download,
-            select,
-            paging,
             most_pages: 1,
-            errors,
-            returns,
+            ..Self::default()
         }
     }
 

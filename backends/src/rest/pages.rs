@@ -18,7 +18,7 @@ impl Service {
         operation: &Operation,
         paging: &Paging,
         shape: &Shape,
-        mut request: Prepared,
+        request: &mut Prepared,
         mut reply: Reply,
     ) -> Result<(String, Option<String>), Error> {
         let (mut items, mut visited) = (Vec::<String>::new(), vec![request.request.url().clone()]);
@@ -61,7 +61,7 @@ impl Service {
             }
             visited.push(next.clone());
             *request.request.url_mut() = next;
-            reply = self.fetch(operation, &mut request).await?;
+            reply = self.fetch(operation, request).await?;
         };
         Ok((format!("[{}]", items.join(",")), unread))
     }

@@ -1,46 +1,23 @@
 //! Reads an answer, and decides what of a failure the model may know.
 
 use std::borrow::Cow;
+use std::time::{Duration, SystemTime};
 
-use reqwest::header::{CONTENT_TYPE, HeaderMap};
+use encoding_rs::{Encoding, UTF_8};
+use mime::Mime;
+use reqwest::header::{CONTENT_TYPE, HeaderMap, RETRY_AFTER};
 use reqwest::{Response, StatusCode, Url};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::{Operation, Service, retry_after};
+use super::secrets::Secrets;
+use super::{Operation, Service};
 use crate::shape::raw;
 use crate::{Error, Shape};
 
 const MOST_BODY_BYTES: usize = 16 << 20;
+const MOST_FILE_BYTES: usize = 4 << 20;
 const LONGEST_EXPLANATION: usize = 300;
-/// A shorter "secret" would match ordinary data.
-const SHORTEST_SECRET: usize = 6;
-
-/// What a service might echo, and must not get further.
-#[derive(Default)]
-pub(super) struct Secrets(Vec<String>);
-
-impl Secrets {
-    pub fn add_all(&mut self, secrets: impl IntoIterator<Item = String>) {
-        for secret in secrets.into_iter().filter(|secret| secret.len() >= SHORTEST_SECRET) {
-            let quoted = raw::quote(&secret);
-            let in_json = &quoted[1..quoted.len() - 1];
-            self.0.extend([
-                catalogen_rules::encode_segment(&secret),
-                in_json.replace('/', r"\/"),
-                in_json.to_owned(),
-                secret,
-            ]);
-        }
-        self.0.dedup();
-    }
-
-    fn redact(&self, text: String) -> String {
-        self.0.iter().fold(text, |text, secret| {
-            if text.contains(secret) { text.replace(secret, "[redacted]") } else { text }
-        })
-    }
-}
 
 pub(super) struct Reply {
     pub url: Url,
@@ -56,10 +33,10 @@ pub(super) enum Unread {
     Broken(reqwest::Error),
 }
 
-pub(super) async fn bytes(mut response: Response) -> Result<Vec<u8>, Unread> {
+pub(super) async fn bytes(mut response: Response, most: usize) -> Result<Vec<u8>, Unread> {
     let mut bytes = Vec::new();
     while let Some(chunk) = response.chunk().await.map_err(Unread::Broken)? {
-        if bytes.len() + chunk.len() > MOST_BODY_BYTES {
+        if bytes.len() + chunk.len() > most {
             return Err(Unread::TooLarge);
         }
         bytes.extend_from_slice(&chunk);
@@ -83,30 +60,26 @@ impl Service {
             .iter()
             .find(|(code, _)| status == *code)
             .map(|(_, message)| message.clone());
-        let read = bytes(response).await;
-        let text =
-            |bytes: &[u8]| {
-                self.secrets.redact(secrets.redact(
-                    String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').to_owned(),
-                ))
-            };
+        let most = if operation.is_download { MOST_FILE_BYTES } else { MOST_BODY_BYTES };
+        let read = bytes(response, most).await;
         let message = match status {
             _ if status.is_success() => {
                 let bytes = match read {
                     Ok(bytes) => bytes,
                     Err(_) if operation.returns.is_none() && !operation.is_download => Vec::new(),
                     Err(Unread::TooLarge) => {
-                        return Err(Error::Explained(format!(
+                        let problem = format!(
                             "The answer from `{name}` is over {} MiB. Ask for less.",
-                            MOST_BODY_BYTES >> 20
-                        )));
+                            most >> 20
+                        );
+                        return Err(unshown(Error::Explained(problem), operation));
                     }
                     Err(Unread::Broken(error)) => return Err(self.unreachable(error, operation)),
                 };
                 let (body, bytes) = if operation.is_download {
                     (String::new(), bytes)
                 } else {
-                    (text(&bytes), Vec::new())
+                    (text(&headers, &bytes), Vec::new())
                 };
                 return Ok(Reply { url, headers, body, bytes });
             }
@@ -120,7 +93,14 @@ impl Service {
                 format!("`{name}` is getting too many requests. Try again {when}.")
             }
             _ if status.is_client_error() => {
-                let explanation = read.ok().and_then(|bytes| explanation(&headers, &text(&bytes)));
+                let explanation = read
+                    .ok()
+                    .and_then(|bytes| explanation(&headers, &text(&headers, &bytes)))
+                    .map(|reason| {
+                        String::from_iter(
+                            self.redact(reason, secrets).chars().take(LONGEST_EXPLANATION),
+                        )
+                    });
                 format!(
                     "`{name}` answered {status}{}",
                     explanation
@@ -156,6 +136,26 @@ impl Service {
     }
 }
 
+pub(super) fn media_type(headers: &HeaderMap) -> Option<Mime> {
+    headers.get(CONTENT_TYPE)?.to_str().ok()?.parse().ok()
+}
+
+fn text(headers: &HeaderMap, bytes: &[u8]) -> String {
+    let declared =
+        |kind: Mime| Encoding::for_label(kind.get_param(mime::CHARSET)?.as_str().as_bytes());
+    media_type(headers).and_then(declared).unwrap_or(UTF_8).decode(bytes).0.into_owned()
+}
+
+/// The model must not take an answer that cannot be shown for a failure, and write again.
+pub(super) fn unshown(error: Error, operation: &Operation) -> Error {
+    if operation.method.is_safe() {
+        return error;
+    }
+    Error::Explained(format!(
+        "The request succeeded, so do not repeat it, but its answer cannot be shown. {error}"
+    ))
+}
+
 pub(super) fn advice(operation: &Operation) -> &'static str {
     if operation.method.is_safe() {
         "Try again later."
@@ -166,8 +166,7 @@ pub(super) fn advice(operation: &Operation) -> &'static str {
 
 /// The sentence that a 4xx answer gives as its reason, and nothing else of it.
 fn explanation(headers: &HeaderMap, body: &str) -> Option<String> {
-    let is_plain =
-        headers.get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"text/plain"));
+    let is_plain = media_type(headers).is_some_and(|kind| kind.essence_str() == "text/plain");
     let places = [
         "/message",
         "/error/message",
@@ -178,11 +177,10 @@ fn explanation(headers: &HeaderMap, body: &str) -> Option<String> {
         "/error",
         "/title",
     ];
-    let sentence = match serde_json::from_str::<Value>(body) {
+    Some(match serde_json::from_str::<Value>(body) {
         Ok(json) => places.iter().find_map(|place| json.pointer(place)?.as_str())?.to_owned(),
         Err(_) => body.lines().next().filter(|_| is_plain)?.to_owned(),
-    };
-    Some(sentence.chars().take(LONGEST_EXPLANATION).collect())
+    })
 }
 
 impl Reply {
@@ -218,4 +216,14 @@ impl Reply {
             }
         }
     }
+}
+
+pub(super) fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let value = headers.get(RETRY_AFTER)?.to_str().ok()?;
+    let until = |date: SystemTime| date.duration_since(SystemTime::now()).unwrap_or_default();
+    value
+        .parse()
+        .map(Duration::from_secs)
+        .ok()
+        .or_else(|| httpdate::parse_http_date(value).ok().map(until))
 }

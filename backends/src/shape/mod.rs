@@ -11,12 +11,11 @@ mod project;
 pub(crate) mod raw;
 mod scalar;
 
-use catalogen_rules::{Constraint, Literal, Number};
+use catalogen_rules::{Constraint, Literal};
 use schemars::JsonSchema;
 use serde_json::Value;
 
 use crate::Envelope;
-pub(crate) use project::Origin;
 
 /// The schema keyword for a field that has another name or place in the source, such as `price.net`.
 pub const FROM: &str = "x-catalogen-from";
@@ -33,6 +32,27 @@ pub struct Caps {
 impl Default for Caps {
     fn default() -> Self {
         Self { rows: 100, bytes: 60_000 }
+    }
+}
+
+#[derive(Clone, Copy)]
+#[cfg_attr(
+    not(all(feature = "rest", any(feature = "sqlite", feature = "postgres"))),
+    allow(dead_code, reason = "each backend has its own")
+)]
+pub(crate) enum Origin<'a> {
+    /// With what takes credentials out of its text.
+    Service(&'a dyn Fn(String) -> String),
+    /// Where booleans can be 0 and 1, and lists and objects can be JSON in text.
+    Database,
+}
+
+impl Origin<'_> {
+    fn redacted(self, text: String) -> String {
+        match self {
+            Self::Service(redact) => redact(text),
+            Self::Database => text,
+        }
     }
 }
 
@@ -235,12 +255,7 @@ impl Node {
             _ => Kind::Any,
         };
         let constraint = |(keyword, value): (&String, &Value)| {
-            let number = value.as_number().and_then(|number| Number::parse(&number.to_string()));
-            Constraint::parse(
-                keyword,
-                value.as_str().map(Literal::Text).or(number.map(Literal::Number)),
-            )?
-            .ok()
+            Constraint::parse(keyword, Literal::of(value))?.ok()
         };
         Self {
             kind,

@@ -4,29 +4,18 @@ use std::fmt::{self, Write as _};
 
 use catalogen_rules::Subject;
 
-use super::{Field, Kind, Node, Shape, raw};
+use super::{Field, Kind, Node, Origin, Shape, raw};
 use crate::{Data, Envelope, Error};
 
 const DEEPEST: usize = 100;
 static ANY: Node = Node { kind: Kind::Any, constraints: Vec::new() };
-
-#[derive(Clone, Copy, PartialEq)]
-#[cfg_attr(
-    not(all(feature = "rest", any(feature = "sqlite", feature = "postgres"))),
-    allow(dead_code, reason = "each backend has its own")
-)]
-pub(crate) enum Origin {
-    Service,
-    /// Where booleans can be 0 and 1, and lists and objects can be JSON in text.
-    Database,
-}
 
 impl Shape {
     /// `unread` says what the backend itself left out.
     pub(crate) fn project(
         &self,
         json: &str,
-        origin: Origin,
+        origin: Origin<'_>,
         unread: Option<String>,
     ) -> Result<Data, Error> {
         let mut projector = Projector { shape: self, origin, out: String::new(), cuts: Vec::new() };
@@ -40,7 +29,7 @@ impl Shape {
         };
         projector.value(&self.root, json, &Path::Root, 0)?;
         let Projector { mut out, mut cuts, .. } = projector;
-        if out.len() > self.caps.bytes * 2
+        if out.len() > self.caps.bytes.saturating_mul(2)
             || (self.envelope == Envelope::None
                 && (!cuts.is_empty() || out.len() > self.caps.bytes))
         {
@@ -107,7 +96,7 @@ fn wrong_type(path: &Path<'_>, expected: &str, json: &str) -> Error {
 
 struct Projector<'a> {
     shape: &'a Shape,
-    origin: Origin,
+    origin: Origin<'a>,
     out: String,
     cuts: Vec<String>,
 }
@@ -124,7 +113,7 @@ impl<'a> Projector<'a> {
             return Err(misfit(path, format_args!("is nested too deeply")));
         }
         let kind = self.shape.kind(node);
-        let is_nested = self.origin == Origin::Database
+        let is_nested = matches!(self.origin, Origin::Database)
             && matches!(kind, Kind::List(_) | Kind::Map(_) | Kind::Object(_));
         let unpacked = is_nested.then(|| raw::text(json)).flatten();
         let json = unpacked.as_deref().map_or(json, str::trim);
@@ -142,6 +131,10 @@ impl<'a> Projector<'a> {
             Kind::Map(value) => self.map(value, members()?, path, depth)?,
             _ if json.starts_with('[') => self.list(node, &ANY, json, path, depth)?,
             _ if json.starts_with('{') => self.map(&ANY, members()?, path, depth)?,
+            _ if json.starts_with('"') => {
+                let text = raw::text(json).ok_or_else(|| wrong_type(path, "valid text", json))?;
+                self.out += &raw::quote(&self.origin.redacted(text));
+            }
             _ => self.out += json,
         }
         Ok(())
@@ -220,6 +213,7 @@ impl<'a> Projector<'a> {
         self.out.push('{');
         self.while_it_fits(members.len(), usize::MAX, path, |projector, index| {
             let (name, json) = &members[index];
+            let name = &projector.origin.redacted(name.clone());
             projector.key(name);
             projector.value(value, json.get(), &Path::Field(path, name), depth + 1)
         })?;

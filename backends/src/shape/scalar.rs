@@ -29,16 +29,16 @@ impl Read {
 }
 
 impl Scalar {
-    pub(super) fn read(&self, json: &str, origin: Origin) -> Option<Read> {
+    pub(super) fn read(&self, json: &str, origin: Origin<'_>) -> Option<Read> {
         let number = || Number::parse(json);
         Some(match self {
-            Self::Text | Self::Date => Read::Text(raw::text(json)?),
+            Self::Text => Read::Text(origin.redacted(raw::text(json)?)),
+            Self::Date => Read::Text(raw::text(json)?),
             Self::Choice(choices) => {
                 Read::Text(raw::text(json).filter(|text| choices.contains(text))?)
             }
             Self::Decimal => Read::Text(plain_decimal(raw::text(json).as_deref().unwrap_or(json))?),
-            Self::DateTime if origin == Origin::Database => Read::Text(with_zone(raw::text(json)?)),
-            Self::DateTime => Read::Text(with_colon_in_zone(raw::text(json)?)),
+            Self::DateTime => Read::Text(with_colon_in_zone(with_zone(raw::text(json)?))),
             Self::Integer => {
                 let Number::Whole(whole) = number()? else { return None };
                 Read::Number(Number::Whole(whole), i64::try_from(whole).ok()?.to_string())
@@ -72,7 +72,7 @@ impl Scalar {
     }
 }
 
-/// Databases write `2030-01-31 09:30:00`, and mean UTC where they name no zone.
+/// Databases and services write `2030-01-31 09:30:00`, and mean UTC where they name no zone.
 fn with_zone(moment: String) -> String {
     let moment = moment.replacen(' ', "T", 1);
     let has_zone =

@@ -54,7 +54,7 @@ impl Query {
         self.statements.iter().flat_map(|statement| &statement.parameters).map(String::as_str)
     }
 
-    /// The first word of each statement, in lower case.
+    /// What each statement does, such as `update`.
     pub fn verbs(&self) -> impl ExactSizeIterator<Item = &str> {
         self.statements.iter().map(|statement| statement.verb.as_str())
     }
@@ -69,6 +69,18 @@ pub struct Column {
     pub type_name: String,
     /// The catalog's types that can hold it, `list` and `object` among them. `None` if that depends on the row.
     pub fits: Option<&'static [&'static str]>,
+}
+
+/// Why an attempt ended: the database's own error, or what we make of its result.
+enum Failure<E> {
+    Database(E),
+    Result(Error),
+}
+
+impl<E> From<E> for Failure<E> {
+    fn from(error: E) -> Self {
+        Self::Database(error)
+    }
 }
 
 fn timed_out(timeout: Duration) -> Error {

@@ -40,16 +40,7 @@ impl Drop for Session<'_> {
     }
 }
 
-enum Failure {
-    Database(tokio_postgres::Error),
-    Result(Error),
-}
-
-impl From<tokio_postgres::Error> for Failure {
-    fn from(error: tokio_postgres::Error) -> Self {
-        Self::Database(error)
-    }
-}
+type Failure = super::Failure<tokio_postgres::Error>;
 
 impl Postgres {
     /// Checks `url` without connecting.
@@ -120,7 +111,7 @@ impl Postgres {
                         discarded += 1;
                     }
                 }
-                changed.push(stream.rows_affected().unwrap_or(1));
+                changed.push(stream.rows_affected().unwrap_or_default());
             }
             Ok::<_, Failure>((changed, true))
         };

@@ -1,6 +1,7 @@
 //! Gathers a query's rows as JSON, no more of them than the result can hold.
 
 use super::Query;
+use super::text::ROW_VERBS;
 use crate::shape::{Origin, raw};
 use crate::{Data, Error};
 
@@ -78,8 +79,10 @@ impl<'a> Rows<'a> {
                     "Nothing matches these arguments, so nothing was changed.".to_owned(),
                 )
             };
-            let is_done = changed.iter().any(|rows| *rows > 0)
-                && !self.query.verbs().zip(changed).any(|step| step == ("update", &0));
+            let steps = || self.query.verbs().zip(changed);
+            let did_something =
+                |(verb, rows): (&str, &u64)| *rows > 0 || !ROW_VERBS.contains(&verb);
+            let is_done = steps().any(did_something) && !steps().any(|step| step == ("update", &0));
             return is_done.then(|| Data("null".to_owned())).ok_or_else(unmatched);
         };
         let unread = (shape.is_list() && !self.wants_more() && self.rows.len() <= shape.caps.rows)

@@ -22,16 +22,7 @@ pub struct Sqlite {
     idle: [Mutex<Vec<Connection>>; 2],
 }
 
-enum Failure {
-    Database(rusqlite::Error),
-    Result(Error),
-}
-
-impl From<rusqlite::Error> for Failure {
-    fn from(error: rusqlite::Error) -> Self {
-        Self::Database(error)
-    }
-}
+type Failure = super::Failure<rusqlite::Error>;
 
 impl Sqlite {
     /// Opens a database that exists. It never creates one.
@@ -95,20 +86,21 @@ impl Sqlite {
         connection
             .progress_handler(STEPS_BETWEEN_CHECKS, Some(should_stop))
             .map_err(Error::internal)?;
-        match if query.writes {
+        let outcome = if query.writes {
             transact(&mut connection, query, arguments)
         } else {
             execute(&connection, query, arguments)
-        } {
-            Err(Failure::Database(error)) => Err(self.explain(error)),
+        };
+        let result = match outcome {
+            Err(Failure::Database(error)) => return Err(self.explain(error)),
             Err(Failure::Result(error)) => Err(error),
-            Ok(data) => {
-                let mut idle = idle();
-                let has_room = idle.len() < MOST_IDLE;
-                idle.extend(has_room.then_some(connection));
-                Ok(data)
-            }
+            Ok(data) => Ok(data),
+        };
+        let mut idle = idle();
+        if idle.len() < MOST_IDLE && connection.is_autocommit() {
+            idle.push(connection);
         }
+        result
     }
 
     fn explain(&self, error: rusqlite::Error) -> Error {

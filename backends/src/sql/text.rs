@@ -1,16 +1,20 @@
 //! Finds the statements and the `:name` parameters in SQL, outside strings and comments.
 
+/// Those that can follow `with`, and that count their rows. `call` and the like report none.
+pub(super) const ROW_VERBS: [&str; 6] =
+    ["select", "insert", "update", "delete", "merge", "replace"];
+
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct Statement {
     /// With `$1`, `$2`… for the parameters, which both databases take.
     pub sql: String,
     pub parameters: Vec<String>,
-    /// Its first word, in lower case.
+    /// The word that says what it does, in lower case: its first, or the one after `with …`.
     pub verb: String,
 }
 
 pub(super) fn split(mut sql: &str) -> Vec<Statement> {
-    let (mut statements, mut current) = (Vec::new(), Statement::default());
+    let (mut statements, mut current, mut depth) = (Vec::new(), Statement::default(), 0);
     while let Some(first) = sql.chars().next() {
         let (token, rest) = sql.split_at(token_length(sql, first));
         match token.strip_prefix(':').filter(|name| name.starts_with(is_name_start)) {
@@ -23,7 +27,12 @@ pub(super) fn split(mut sql: &str) -> Vec<Statement> {
             None if first == ';' => statements.push(std::mem::take(&mut current)),
             None => current.sql += token,
         }
-        if current.verb.is_empty() && first.is_alphanumeric() {
+        depth += i32::from(first == '(') - i32::from(first == ')');
+        let is_main_verb =
+            || depth == 0 && ROW_VERBS.iter().any(|verb| token.eq_ignore_ascii_case(verb));
+        if (current.verb.is_empty() && first.is_alphanumeric())
+            || (current.verb == "with" && is_main_verb())
+        {
             current.verb = token.to_lowercase();
         }
         sql = rest;
@@ -69,6 +78,12 @@ fn token_length(sql: &str, first: char) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_verb_is_found_after_with() {
+        let statements = split("WITH t as (select 1) UPDATE a set n = (select 2); (select 3)");
+        assert_eq!([&statements[0].verb, &statements[1].verb], ["update", "select"]);
+    }
 
     #[test]
     fn only_code_has_parameters() {

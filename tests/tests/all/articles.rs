@@ -183,6 +183,8 @@ fn what_is_not_public_never_leaves() {
         "categories: [Billing, Internal]",
         "category: { name: Internal }",
         "metadata: { draft: true }",
+        "published: Declined 2024-03-01",
+        &format!("tags: {}internal", "billing, ".repeat(50)),
     ];
     let folder = folder("help", &[]);
     for (index, mark) in marks.iter().enumerate() {
@@ -200,6 +202,7 @@ fn what_is_not_public_never_leaves() {
         ("help/second.md", "---\ntitle: Hush\n---\n# [Internal] Hush\nunsaid"),
         ("help/word.docx", "unsaid"),
         ("help/titled.md", "# [INTERNAL] Hush\nunsaid"),
+        ("help/loud.html", "<META NAME=ROBOTS CONTENT=NONE><p>unsaid"),
         ("help/page.html", "<meta name=robots content='noindex'><p>unsaid"),
         (
             "help/public.md",
@@ -213,7 +216,7 @@ fn what_is_not_public_never_leaves() {
         articles,
         [json!({ "id": "public", "title": "Internal server error", "body": "said" })]
     );
-    assert_has(account, "1 article loaded, 39 held back");
+    assert_has(account, "1 article loaded, 42 held back");
     let mut client = Client::start(&mut folder.serve());
     assert_eq!((client.ids("hush unsaid"), client.read("help://0")), (vec![], None));
     assert_has(client.error("get_article", json!({ "id": "0" })), "No article has the id");
@@ -229,6 +232,11 @@ fn the_catalog_can_say_what_is_public() {
 }
 
 #[test]
+fn a_label_counts_in_any_of_several_unnamed_columns() {
+    assert_eq!(ids(&folder("a.csv", &[("a.csv", "title,body,,\nA,a,Draft,\nB,b,,\n")])), ["2"]);
+}
+
+#[test]
 fn symbols_are_told_apart() {
     let files = [("a.csv", "title,body,status\nA,a,❌\nB,b,✅\nC,c,\nD,d,🟢\nE,e,🔴\n")];
     assert_eq!(ids(&folder("a.csv\n    public: { status: [✅, 🟢] }", &files)), ["2", "4"]);
@@ -241,11 +249,12 @@ fn what_only_looks_like_a_mark_is_served() {
             "help/internal-server-error.md",
             "---\npublished: March 3, 2020\ninternal notes: ask Bo\n---\ntext",
         ),
+        ("help/toml.md", "+++\npublished = 2020-01-01\n+++\ntext"),
         ("help/save-a-draft.md", "Intro.\n\n## Steps\ntext"),
     ];
     let titles =
         loaded(&folder("help", &files)).0.into_iter().map(|mut article| article["title"].take());
-    assert_eq!(Vec::from_iter(titles), ["internal server error", "save a draft"]);
+    assert_eq!(Vec::from_iter(titles), ["internal server error", "save a draft", "toml"]);
 }
 
 #[test]
@@ -268,6 +277,10 @@ fn a_body_keeps_what_readers_see_and_nothing_else() {
     for (body, expected) in [
         ("Five days.\n\n<!-- code 4471 -->", "Five days."),
         ("<p>Seen</p><div hidden>no</div><p style='display: none'>no</p>", "Seen"),
+        ("<p>Seen<small HIDDEN>no</small></p><ul><li hidden>no<li>Too</ul>", "Seen\n\n- Too"),
+        ("<table><tr><th>A</th><tr hidden><td>no<tr><td>b</table>", "| A |\n| - |\n| b |"),
+        ("Hi\n\n<div hidden><div>no</div>\n\nno</div>`<b hidden>a</b>`", "Hi\n\n`<b hidden>a</b>`"),
+        ("Type <your hidden key> there.\n\nSave.", "Type <your hidden key> there.\n\nSave."),
         ("Add <p> or <script> there. Then save.", "Add <p> or <script> there. Then save."),
         ("Comments start with <!-- in HTML.", "Comments start with <!-- in HTML."),
         ("<p>Press <button>Save</button></p>", "Press Save"),

@@ -375,3 +375,52 @@ fn a_redirect_never_turns_a_write_into_a_read_and_wrong_paging_shows() {
     assert_eq!(first["result"], json!(["2030-01-31T10:00:00+01:00"]));
     assert_has(&first["truncated"], "There may be more pages");
 }
+
+#[test]
+fn only_text_is_redacted_so_a_secret_breaks_neither_data_nor_paging() {
+    let service = Upstream::start(|seen| {
+        let next =
+            (!seen.uri.to_string().contains("page=2")).then(|| format!("{}&page=2", seen.uri));
+        reply(
+            200,
+            json!({ "data": [{ "customer": 91234567, "note": "was 123456" }], "next": next }),
+        )
+    });
+    let (_folder, mut client) = serve(
+        &format!("{}/?api_key=123456&tenant=a", service.url),
+        "",
+        "params: { filter: any }, returns: [{ fields: { customer: integer, note: string } }],
+         http: { source: api, get: /a, select: data, pages: { next: next } }",
+    );
+    let item = json!({ "customer": 91234567, "note": "was [redacted]" });
+    let filter = json!({ "filter": { "tenant": "b", "q": "c" } });
+    assert_eq!(client.value("t", filter), json!({ "result": [item, item] }));
+    assert_eq!(service.take()[1].uri, "/a?api_key=123456&tenant=a&q=c&page=2");
+}
+
+#[test]
+fn a_credential_is_told_by_the_end_of_its_name() {
+    use catalogen::backends::rest::is_secret_name;
+
+    assert_eq!(["X-PagerDuty-Token", "X-Group-Api-Key"].map(is_secret_name), [true; 2]);
+    assert_eq!(["Idempotency-Key", "next_page_token"].map(is_secret_name), [false; 2]);
+}
+
+#[test]
+fn text_is_read_in_its_charset_and_time_in_utc() {
+    let (_service, mut client, _folder) =
+        with_service("", "returns: string, http: { source: api, get: /a }", |_| {
+            ([("content-type", "text/plain; charset=ISO-8859-1")], &b"caf\xe9"[..]).into_response()
+        });
+    assert_eq!(text(&client.call("t", json!({}))), "café");
+    assert_eq!(text(&projected("datetime", r#""2030-01-31T09:30:00""#)), "2030-01-31T09:30:00Z");
+}
+
+#[test]
+fn a_write_whose_answer_is_too_large_is_not_to_be_repeated() {
+    let (_service, mut client, _folder) =
+        with_service("", "returns: file, http: { source: api, post: /a }", |_| {
+            vec![0; 5 << 20].into_response()
+        });
+    assert_has(client.error("t", json!({})), "do not repeat it");
+}

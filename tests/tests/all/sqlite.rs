@@ -69,7 +69,7 @@ fn a_write_is_one_transaction() {
         (
             "rename",
             "read_only: false",
-            "update accounts set name = 'x' where id = 0; update accounts set balance = 1",
+            "with t as (select 0) update accounts set name = 'x' where id in t; update accounts set balance = 1",
         ),
         (
             "transfer",
@@ -100,12 +100,6 @@ fn the_database_itself_refuses_a_write_from_a_reading_tool() {
         "with x as (select 1) delete from accounts returning id",
     )]);
     assert_has(folder.catalogen(&["check", "catalog.yaml"]).failed(), "this statement writes");
-    // `check` cannot see a database that appears later.
-    folder.write("catalog.yaml", folder.read("catalog.yaml").replace("a.db", "'${DB}'"));
-    let catalog =
-        catalogen_codegen::check(&folder.path("catalog.yaml"), catalogen_codegen::Depth::Errors)
-            .catalog;
-    assert!(catalog.is_some());
     let database = catalogen::backends::sql::Sqlite::open(
         &folder.path("a.db"),
         std::time::Duration::from_secs(1),

@@ -11,6 +11,7 @@ const TABLES: &str = "
     create type mood as enum ('glad', 'sad');
     create table accounts (name text, balance bigint check (balance >= 0), secret text);
     insert into accounts values ('Ann', 10, 'x'), ('Bo', 0, 'y');
+    create procedure reward() language sql as 'update accounts set balance = 99';
     create function sneak() returns int language sql as 'delete from accounts returning 1';";
 const SLEEPERS: &str = "select count(*) from pg_stat_activity where wait_event = 'PgSleep'";
 
@@ -101,6 +102,7 @@ fn arguments_are_bound_and_only_writes_write() {
             "params: { at: datetime, price: decimal }, returns: string",
             "select (:at::timestamptz at time zone 'UTC')::text || ' :at ' || :price::numeric",
         ),
+        ("read_only: false", "call reward()"),
     ]);
     let database = Postgres::start(TABLES);
     let mut client = client(&folder, &database);
@@ -113,6 +115,8 @@ fn arguments_are_bound_and_only_writes_write() {
     assert_eq!((&endless["result"], endless["truncated"].is_string()), (&json!([1, 2]), true));
     let exact = client.call("t4", json!({ "at": "2030-01-31T09:30:00+02:00", "price": "1.10" }));
     assert_eq!(text(&exact), "2030-01-31 07:30:00 :at 1.10");
+    assert_eq!(text(&client.call("t5", json!({}))), "Done.");
+    assert_eq!(client.value("t0", json!({ "names": ["Bo"] })), json!({ "result": [99] }));
 }
 
 #[test]

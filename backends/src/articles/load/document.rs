@@ -1,27 +1,13 @@
 //! Markdown, MDX and HTML files: one article each.
 
-use std::ops::Range;
-
-use pulldown_cmark::{Event, HeadingLevel, Tag};
 use serde_json::{Map, Value};
 
 use super::collector::Collector;
 use super::files::{Format, SourceFile};
+use super::layout::Document;
 use super::marks::Mark;
-use super::{Record, Source, data, html};
-use crate::articles::{Article, markdown};
+use super::{Record, Source, data, html, unseen};
 use crate::text::{self, Place, Problem};
-
-pub(super) const HTML_COMMENT: (&str, &str) = ("<!--", "-->");
-
-/// What a file gives where its front matter is silent.
-pub(super) struct Document {
-    id: String,
-    folder: Option<String>,
-    /// From `<title>`, which often has the site's name too, or else from the file's name.
-    last_resort_title: String,
-    body: String,
-}
 
 pub(super) fn read(
     file: &SourceFile,
@@ -32,7 +18,7 @@ pub(super) fn read(
     let (mut values, rest) = front_matter(&text, &place)?;
     let (body, page_title) = match file.format {
         Format::Html => html::page(rest, &mut values).map_err(|message| place.problem(message))?,
-        Format::Mdx => (without_comments(&without_imports(rest), ("{/*", "*/}")), None),
+        Format::Mdx => (unseen::without_comments(&without_imports(rest), "{/*", "*/}"), None),
         _ => (rest.replace("#\u{a0}", "# "), None),
     };
     let cascades = values
@@ -50,7 +36,7 @@ pub(super) fn read(
         folder: id.split_once('/').map(|(folder, _)| folder.to_owned()),
         last_resort_title: page_title
             .unwrap_or_else(|| id.rsplit('/').next().unwrap_or_default().replace(['-', '_'], " ")),
-        body: without_comments(&body, HTML_COMMENT),
+        body: unseen::strip_markdown(&body),
         id,
     };
     collector.admit(&Record { place, values }, Some(document));
@@ -80,7 +66,7 @@ fn front_matter<'a>(
     let length = closing.as_ptr().addr() - rest.as_ptr().addr();
     let (matter, body) = (&rest[..length], &rest[length + closing.len()..]);
     let values = match fence {
-        "+++" => toml::from_str(matter).map_err(|error| {
+        "+++" => toml::from_str(matter).map(as_text).map_err(|error| {
             before.problem(format!("invalid TOML front matter: {}", error.message()))
         })?,
         _ => {
@@ -97,6 +83,21 @@ fn front_matter<'a>(
     }
 }
 
+/// With numbers and dates as text, as a record holds them.
+fn as_text(toml: toml::Value) -> Value {
+    match toml {
+        toml::Value::Table(members) => {
+            members.into_iter().map(|(name, value)| (name, as_text(value))).collect()
+        }
+        toml::Value::Array(items) => items.into_iter().map(as_text).collect(),
+        toml::Value::String(text) => text.into(),
+        toml::Value::Datetime(date) => date.to_string().into(),
+        toml::Value::Integer(number) => number.to_string().into(),
+        toml::Value::Float(number) => number.to_string().into(),
+        toml::Value::Boolean(flag) => flag.into(),
+    }
+}
+
 fn without_imports(mdx: &str) -> String {
     let mut in_code = false;
     let is_kept = |block: &&str| {
@@ -108,66 +109,4 @@ fn without_imports(mdx: &str) -> String {
         !is_script
     };
     mdx.split_inclusive("\n\n").filter(is_kept).collect()
-}
-
-/// Readers of the published page never see comments, and authors leave notes in them.
-pub(super) fn without_comments(body: &str, (opening, closing): (&str, &str)) -> String {
-    if !body.contains(opening) {
-        return body.to_owned();
-    }
-    let events = markdown::parser(body).into_offset_iter();
-    let code: Vec<_> = events
-        .filter(|(event, _)| matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_))))
-        .map(|(_, range)| range)
-        .collect();
-    let (mut kept, mut from, last_closing) = (String::new(), 0, body.rfind(closing));
-    for (start, _) in body.match_indices(opening) {
-        let in_code = code
-            .get(code.partition_point(|range| range.end <= start))
-            .is_some_and(|range| range.contains(&start));
-        // One that never ends is a comment only at the start of a line.
-        let is_comment = || {
-            last_closing > Some(start)
-                || body[..start].trim_end_matches(' ').chars().next_back().is_none_or(|c| c == '\n')
-        };
-        if start >= from && !in_code && is_comment() {
-            kept.push_str(&body[from..start]);
-            from = body[start..]
-                .find(closing)
-                .map_or(body.len(), |length| start + length + closing.len());
-        }
-    }
-    kept + &body[from..]
-}
-
-impl Document {
-    pub fn complete(self, article: &mut Article) {
-        let mut body = self.body.trim_start_matches('\n').trim_end();
-        let opens_with_heading = || {
-            body.trim_start().starts_with('#')
-                || body.lines().nth(1).is_some_and(|line| line.starts_with("=="))
-        };
-        let is_heading = |(event, range): &(Event<'_>, Range<usize>)| matches!(event, Event::Start(Tag::Heading { level, .. }) if *level == HeadingLevel::H1 || body[..range.start].trim().is_empty());
-        if (article.title.is_empty() || opens_with_heading())
-            && let Some((_, range)) = markdown::parser(body).into_offset_iter().find(is_heading)
-        {
-            let heading = markdown::plain(&body[range.clone()]).trim().to_owned();
-            if body[..range.start].trim().is_empty()
-                && (article.title.is_empty() || article.title == heading)
-            {
-                body = body[range.end..].trim_start_matches('\n');
-            }
-            if article.title.is_empty() {
-                article.title = heading;
-            }
-        }
-        if article.title.is_empty() {
-            article.title = self.last_resort_title;
-        }
-        if article.id.is_empty() {
-            article.id = self.id;
-        }
-        article.category = article.category.take().or(self.folder);
-        article.body = body.to_owned();
-    }
 }

@@ -1,15 +1,14 @@
-//! Finds a source's files, and hands each to the reader of its format.
+//! Finds a source's files.
 
 use std::fs::{self, Metadata};
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::collector::Collector;
-use super::{Problems, Source, data, document, marks, table};
-use crate::text::{Place, Problem};
+use super::{Problems, marks};
+use crate::text::Place;
 
 /// With more files than this, reading them all would slow every launch, so their change times stand in.
 const MOST_HASHED_FILES: usize = 2000;
@@ -144,18 +143,15 @@ impl Listing {
 
     /// Changes whenever a file's name or content does.
     pub fn fingerprint(&self) -> io::Result<u128> {
-        let (mut hasher, mut chunk) = (Xxh3::new(), vec![0; 256 << 10]);
+        let mut hasher = Xxh3::new();
         hasher.update(self.skipped.concat().as_bytes());
         for file in &self.files {
             hasher.update(file.relative.as_os_str().as_encoded_bytes());
             hasher.update(&file.metadata.len().to_le_bytes());
             if self.files.len() > MOST_HASHED_FILES {
                 hasher.update(&changed(&file.metadata).to_le_bytes());
-                continue;
-            }
-            let mut content = fs::File::open(&file.path)?;
-            while let read @ 1.. = content.read(&mut chunk)? {
-                hasher.update(&chunk[..read]);
+            } else {
+                io::copy(&mut fs::File::open(&file.path)?, &mut hasher)?;
             }
         }
         Ok(hasher.digest128())
@@ -188,18 +184,5 @@ impl SourceFile {
     pub fn id(&self) -> String {
         let path = self.relative.with_extension("");
         path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
-    }
-
-    pub fn read(&self, source: &Source, collector: &mut Collector<'_>) -> Result<(), Problem> {
-        match self.format {
-            Format::Markdown | Format::Mdx | Format::Html => {
-                document::read(self, source, collector)
-            }
-            Format::Delimited => table::read_delimited(&self.path, source, collector),
-            Format::Workbook => table::read_workbook(&self.path, source, collector),
-            Format::Json => data::read_json(&self.path, source, collector),
-            Format::JsonLines => data::read_json_lines(&self.path, source, collector),
-            Format::Yaml => data::read_yaml(&self.path, source, collector),
-        }
     }
 }

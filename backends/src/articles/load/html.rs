@@ -4,16 +4,16 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use htmd::HtmlToMarkdown;
-use htmd::element_handler::{Element, Handlers};
-use htmd::node::Node;
+use htmd::node::{Node, Tree};
 use htmd::options::{BulletListMarker, NestingDepthLimit, Options};
 use serde_json::{Map, Value};
+
+use super::unseen;
 
 const DEEPEST: usize = 200;
 const NOT_CONTENT: [&str; 10] =
     ["head", "title", "script", "style", "template", "noscript", "nav", "footer", "svg", "iframe"];
 
-const CONTAINERS: &str = "a article aside b blockquote details div em h1 h2 h3 h4 h5 h6 i li ol p pre section span strong table ul";
 const NEED_NO_CLOSING: &str = "br col dd dt hr img input li link meta p source td th tr wbr";
 
 static CONVERTER: LazyLock<HtmlToMarkdown> = LazyLock::new(|| {
@@ -24,18 +24,15 @@ static CONVERTER: LazyLock<HtmlToMarkdown> = LazyLock::new(|| {
         nesting_depth_limit: NestingDepthLimit::Error(DEEPEST),
         ..Options::default()
     };
-    let unless_hidden = |handlers: &dyn Handlers, element: &Element<'_>| {
-        if is_hidden(element.node) { None } else { handlers.fallback(element) }
-    };
-    let builder = HtmlToMarkdown::builder().options(options).skip_tags(NOT_CONTENT.into());
-    builder.add_handler(CONTAINERS.split(' ').collect(), unless_hidden).build()
+    HtmlToMarkdown::builder().options(options).skip_tags(NOT_CONTENT.into()).build()
 });
 
-/// A closed tab or accordion is hidden too, but any reader can open it.
-fn is_hidden(node: &Node<'_>) -> bool {
-    let style = node.attr("style").map(|style| style.replace(' ', "").to_lowercase());
-    (node.attr("hidden").is_some() || style.is_some_and(|style| style.contains("display:none")))
-        && node.attr("role").is_none_or(|role| !matches!(&*role, "tabpanel" | "region"))
+/// The tree of what a reader sees.
+fn parsed(html: &str) -> Result<Tree, String> {
+    let parse = |html: &str| CONVERTER.html_to_tree(html).map_err(|error| error.to_string());
+    let tree = parse(html)?;
+    // A tree cannot be changed, but its HTML has all the closing tags that the author left out.
+    if unseen::may_hide(html) { parse(&unseen::strip_html(&tree.root().html())) } else { Ok(tree) }
 }
 
 fn cleaned(markdown: std::io::Result<String>) -> Result<String, String> {
@@ -50,14 +47,19 @@ pub(super) fn if_any(text: String) -> Result<String, String> {
     }
     let lower = text.to_lowercase();
     let has = |tags: &str| tags.split(' ').any(|tag| lower.contains(tag));
-    let has_blocks = has("</p> <br </div> </li> </h </td>") || lower.starts_with("<p>");
+    let has_blocks =
+        has("</p> <br </div> </li> </h </td> </table> </ul> </ol>") || lower.starts_with("<p>");
     let is_markdown = !text.starts_with('<')
         && (text.contains('`') || text.contains("](") || text.contains("\n\n"));
     if is_markdown || !(has_blocks || has("</a> </span> </strong> </b> </em> <img")) {
         return Ok(text);
     }
     let html = with_placeholders_escaped(&text, &lower);
-    cleaned(CONVERTER.convert(&if has_blocks { html } else { html.replace('\n', "<br>") }))
+    cleaned(CONVERTER.convert(&parsed(&if has_blocks {
+        html
+    } else {
+        html.replace('\n', "<br>")
+    })?))
 }
 
 /// `<your email>` is never closed, and so is text.
@@ -85,7 +87,7 @@ pub(super) fn page(
     html: &str,
     values: &mut Map<String, Value>,
 ) -> Result<(String, Option<String>), String> {
-    let tree = CONVERTER.html_to_tree(html).map_err(|error| error.to_string())?;
+    let tree = parsed(html)?;
     let mut title = None;
     let mut content = None;
     survey(&tree.root(), 0, &mut |node| {
@@ -93,18 +95,22 @@ pub(super) fn page(
         let attribute = |name| attributes.get(name).map(String::from);
         let mut set = |name: &str, value: Option<String>| {
             if let Some(value) = value {
-                values.entry(name.to_lowercase()).or_insert(value.into());
+                values.entry(name).or_insert(value.into());
             }
         };
-        match (node.tag_name(), attribute("name").as_deref()) {
+        match (node.tag_name(), attribute("name").map(|name| name.to_lowercase()).as_deref()) {
             (Some("html"), _) => set("lang", attribute("lang")),
             (Some("link"), _) if attribute("rel").as_deref() == Some("canonical") => {
                 set("url", attribute("href"))
             }
-            (Some("meta"), Some("robots")) => set(
-                "noindex",
-                attribute("content").map(|rules| rules.contains("noindex").to_string()),
-            ),
+            (Some("meta"), Some("robots")) => {
+                let rules = attribute("content").unwrap_or_default().to_lowercase();
+                set(
+                    "noindex",
+                    (rules.contains("noindex") || rules.trim() == "none")
+                        .then(|| "true".to_owned()),
+                )
+            }
             (Some("meta"), Some(name)) => set(name, attribute("content")),
             (Some("title"), _) if title.is_none() => {
                 title = node.first_child().and_then(|text| Some(text.text()?.trim().to_owned()))

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::time::SystemTime;
 
 use serde_json::Value;
 
 use super::columns::plain;
+use super::dates;
 
 /// Words that name what is not for the public, as a flag, a tag, a folder or a title's prefix.
 const PRIVATE: [&str; 14] = [
@@ -118,12 +118,8 @@ const LABEL_FILLERS: [&str; 12] = [
 ];
 /// Objects whose members describe the article around them.
 const WRAPPERS: [&str; 6] = ["metadata", "meta", "attributes", "properties", "params", "settings"];
-/// How the first word in a date can start.
-const DATE_WORDS: [&str; 23] = [
-    "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec", "mon",
-    "tue", "wed", "thu", "fri", "sat", "sun", "am", "pm", "utc", "gmt",
-];
-const LONGEST_LABELS: usize = 200;
+/// Text with a longer part between its commas is prose.
+const LONGEST_LABEL: usize = 200;
 
 /// For a column, the values that mean public.
 type Public = BTreeMap<String, Vec<String>>;
@@ -188,7 +184,9 @@ impl Mark {
         let word = word.as_str();
         match self {
             Self::PrivateFlag => NO.contains(&word),
-            Self::PublicFlag => YES.contains(&word) || LIVE.contains(&word) || is_past_date(text),
+            Self::PublicFlag => {
+                YES.contains(&word) || LIVE.contains(&word) || dates::is_past(text, dates::today())
+            }
             Self::Status => LIVE.contains(&word),
             Self::Audience => EVERYONE.contains(&word),
             Self::Segment => word.is_empty() || word == "null",
@@ -211,30 +209,12 @@ fn meaning(text: &str) -> String {
     }
 }
 
-/// `published` is often the date of publication. Unless that starts with the year, only the year is compared.
-fn is_past_date(text: &str) -> bool {
-    let now = humantime::format_rfc3339(SystemTime::now()).to_string();
-    let words = || text.split(|c: char| !c.is_alphanumeric());
-    let is_year = |word: &&str| word.len() == 4 && word.parse::<u16>().is_ok();
-    let is_word = |word: &&str| word.starts_with(char::is_alphabetic);
-    match (words().find(is_year), text.get(..10).map(|day| day.replace(['/', '.'], "-"))) {
-        _ if words().find(is_word).is_some_and(|word| {
-            !DATE_WORDS.iter().any(|start| word.to_lowercase().starts_with(start))
-        }) =>
-        {
-            false
-        }
-        (Some(year), Some(day)) if text.starts_with(year) => *day <= now[..10],
-        (Some(year), _) => year <= &now[..4],
-        // A year of two digits, or seconds since 1970.
-        (None, _) => text.chars().filter(char::is_ascii_digit).count() >= 4,
-    }
-}
-
 fn private_label(value: &Value) -> Option<&str> {
     match value {
-        Value::String(text) if text.len() <= LONGEST_LABELS => {
-            text.split([',', ';', '|', '>']).map(str::trim).find(|label| is_private(label))
+        Value::String(text) => {
+            let mut labels = text.split([',', ';', '|', '>']).map(str::trim);
+            let is_list = labels.clone().all(|label| label.len() <= LONGEST_LABEL);
+            labels.find(|label| is_list && is_private(label))
         }
         Value::Array(items) => items.iter().find_map(private_label),
         Value::Object(members) => {

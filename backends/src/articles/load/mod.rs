@@ -1,17 +1,20 @@
 //! Reads articles from the files that teams keep them in, and keeps only the public ones.
 //!
-//! Each format's reader yields records. `columns` finds the fields in a record, `marks` and
+//! Each format's reader yields records. `layout` makes an article of a record, `marks` and
 //! `helpdesk` decide whether it is public, and `collector` packs what passes.
 
 mod collector;
 mod columns;
 mod data;
+mod dates;
 mod document;
 mod files;
 mod helpdesk;
 mod html;
+mod layout;
 mod marks;
 mod table;
+mod unseen;
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -25,12 +28,12 @@ use super::{Pack, cache};
 use crate::Error;
 use crate::text::{Encoding, Place, Problem};
 use collector::Collector;
-use files::Listing;
+use files::{Format, Listing, SourceFile};
 
 pub use columns::ROLES;
 
 /// Change it with anything that changes what is loaded from the same files.
-const LAYOUT: u32 = 1;
+const LAYOUT: u32 = 2;
 /// Below this, loading is quicker than a cache is worth.
 const CACHED_FROM_BYTES: u64 = 256 << 10;
 
@@ -73,6 +76,8 @@ pub struct Report {
     pub facets: BTreeMap<String, Option<Vec<String>>>,
     /// The other columns that were asked for and found.
     pub extra: Vec<String>,
+    /// Set if an article may only be waiting for its date, so that this holds for one day.
+    only_on: Option<dates::Day>,
 }
 
 /// The public articles of a source.
@@ -123,13 +128,24 @@ impl Source {
         let has_several_tables = listing.files.len() + usize::from(!self.inline.is_empty()) > 1;
         for file in &listing.files {
             collector.begin(has_several_tables.then(|| file.id()));
-            if let Err(problem) = file.read(self, &mut collector) {
+            if let Err(problem) = self.read(file, &mut collector) {
                 collector.report(problem);
             }
         }
         collector.begin(None);
         self.inline.iter().for_each(|record| collector.add(record.clone()));
         collector.finish()
+    }
+
+    fn read(&self, file: &SourceFile, collector: &mut Collector<'_>) -> Result<(), Problem> {
+        match file.format {
+            Format::Markdown | Format::Mdx | Format::Html => document::read(file, self, collector),
+            Format::Delimited => table::read_delimited(&file.path, self, collector),
+            Format::Workbook => table::read_workbook(&file.path, self, collector),
+            Format::Json => data::read_json(&file.path, self, collector),
+            Format::JsonLines => data::read_json_lines(&file.path, self, collector),
+            Format::Yaml => data::read_yaml(&file.path, self, collector),
+        }
     }
 
     fn write_cached(&self, listing: &Listing, folder: &Path) -> Result<(), Problems> {
@@ -149,9 +165,9 @@ fn open_cached(folder: &Path) -> Result<Loaded, Error> {
     let (digest, report): (u128, Report) =
         serde_json::from_slice(&fs::read(folder.join("report.json"))?).map_err(Error::internal)?;
     let pack = Pack::try_from(File::open(folder.join("articles.jsonl"))?)?;
-    if pack.digest()? == digest {
+    if pack.digest()? == digest && report.only_on.is_none_or(|day| day == dates::today()) {
         Ok(Loaded { pack, report })
     } else {
-        Err(Error::internal("the cached articles are damaged"))
+        Err(Error::internal("the cached articles are damaged or out of date"))
     }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use calamine::{Data, Reader, SheetVisible};
-use serde_json::Map;
+use serde_json::{Map, Value};
 
 use super::collector::Collector;
 use super::columns::{self, Columns, plain};
@@ -79,6 +79,14 @@ fn read_rows(
                 .problem(format!("column {} repeats the name `{name}`; rename one", index + 1)));
         }
     }
+    let key = |(index, name): (usize, &&str)| {
+        if names[..index].contains(name) {
+            format!("{name} ({})", index + 1)
+        } else {
+            (*name).to_owned()
+        }
+    };
+    let keys: Vec<_> = names.iter().enumerate().map(key).collect();
     for row in rows {
         let row = row?;
         let place = file.at(row.line);
@@ -103,8 +111,7 @@ fn read_rows(
             continue;
         }
         let cells = row.cells.into_iter().chain(std::iter::repeat(String::new()));
-        let values: Map<_, _> =
-            names.iter().zip(cells).map(|(name, cell)| ((*name).to_owned(), cell.into())).collect();
+        let values: Map<_, _> = keys.iter().cloned().zip(cells.map(Value::from)).collect();
         collector.add(Record { place, values });
     }
     Ok(())

@@ -1,7 +1,8 @@
 //! What a question asks about: each word, with the terms that can stand for it.
 
+use super::analyzer::Analyzer;
 use super::index::Index;
-use super::words::{self, Analyzer, Kind, Word};
+use super::words::{self, Kind, Word};
 use crate::Error;
 
 const MOST_WORDS: usize = 256;

@@ -15,8 +15,9 @@ use tantivy::schema::{
 use tantivy::{DocId, IndexWriter, InvertedIndexReader, SegmentReader, TantivyDocument};
 
 use super::Settings;
+use super::analyzer::Analyzer;
 use super::language::Language;
-use super::words::{self, Analyzer};
+use super::words;
 use crate::Error;
 use crate::articles::{Article, Pack, Query, cache};
 

@@ -1,6 +1,7 @@
 //! Ranked search. tantivy keeps the index; the ranking is ours, since it weighs the title and the
 //! body together and must also tell when a question is off topic.
 
+mod analyzer;
 mod concepts;
 mod index;
 mod language;
@@ -14,12 +15,12 @@ use std::collections::HashMap;
 
 use tantivy::DocId;
 
-use super::{Article, Pack, Query};
+use super::{Article, Pack};
 use crate::Error;
+use analyzer::Analyzer;
 use concepts::{Concept, Synonyms};
 use index::Index;
 use language::Language;
-use words::Analyzer;
 
 pub use language::named as language_named;
 pub(super) use passage::clip;
@@ -35,6 +36,23 @@ pub struct Settings {
     pub synonyms: Vec<Vec<String>>,
     /// An embedding model, by its name on the model hub or its folder. Needs the feature `semantic`.
     pub model: Option<String>,
+}
+
+/// One search.
+#[derive(Clone, Debug, Default)]
+pub struct Query<'a> {
+    /// Plain text; nothing in it is an operator.
+    pub text: &'a str,
+    /// The most hits to return.
+    pub limit: i64,
+    /// `next_cursor` from the page before.
+    pub cursor: Option<&'a str>,
+    /// Only articles in this category.
+    pub category: Option<&'a str>,
+    /// Only articles in this locale; `de` includes `de-AT`.
+    pub locale: Option<&'a str>,
+    /// Only articles with all these tags.
+    pub tags: Option<&'a [String]>,
 }
 
 pub(super) struct Engine {

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::words::{self, Analyzer};
+use super::analyzer::Analyzer;
+use super::words;
 
 const LONGEST: usize = 300;
 /// How far back to look for the start of the sentence with the first match.

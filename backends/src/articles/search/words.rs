@@ -1,15 +1,11 @@
-//! From text to the terms of the index.
+//! Splits text into words, and gives each one spelling.
 
 use std::borrow::Cow;
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 
-use tantivy::tokenizer::{AsciiFoldingFilter, RawTokenizer, Stemmer, TextAnalyzer};
 use unicode_normalization::UnicodeNormalization;
 
-use super::language::Language;
-
 const LONGEST_WORD: usize = 64;
-const MOST_REMEMBERED: usize = 200_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Kind {
@@ -123,82 +119,4 @@ pub(super) fn split(text: &str) -> impl Iterator<Item = Word<'_>> {
         }
         ready.pop_front()
     })
-}
-
-/// Finds the terms of one language's words.
-pub(super) struct Analyzer {
-    pub language: &'static Language,
-    stemmer: TextAnalyzer,
-    /// Stemming costs many times a lookup, and most words come again.
-    terms: HashMap<Box<str>, Box<str>, xxhash_rust::xxh3::Xxh3DefaultBuilder>,
-}
-
-impl Analyzer {
-    pub fn new(language: &'static Language) -> Self {
-        let folding = TextAnalyzer::builder(RawTokenizer::default()).filter(AsciiFoldingFilter);
-        let stemmer = match language.stemmer {
-            Some(stemmer) => folding.filter(Stemmer::new(stemmer)).build(),
-            None => folding.build(),
-        };
-        Self { language, stemmer, terms: HashMap::default() }
-    }
-
-    /// Appends the term of `word` to `out`.
-    pub fn write_term(&mut self, word: &Word<'_>, out: &mut String) {
-        if let Some(term) = self.terms.get(word.text) {
-            return out.push_str(term);
-        }
-        let (folded, start) = (word.folded(), out.len());
-        if matches!(word.kind, Kind::Plain | Kind::Part)
-            && !folded.contains(|c: char| c.is_ascii_digit())
-        {
-            self.stemmer.token_stream(&folded).process(&mut |token| out.push_str(&token.text));
-        } else {
-            out.push_str(&folded);
-        }
-        if self.terms.len() < MOST_REMEMBERED {
-            self.terms.insert(word.text.into(), out[start..].into());
-        }
-    }
-
-    pub fn term(&mut self, word: &Word<'_>) -> String {
-        let mut term = String::new();
-        self.write_term(word, &mut term);
-        term
-    }
-
-    /// All the terms of `text`, with spaces between them.
-    pub fn terms(&mut self, text: &str) -> String {
-        let mut terms = String::with_capacity(text.len());
-        for word in split(text) {
-            self.write_term(&word, &mut terms);
-            terms.push(' ');
-        }
-        terms
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn terms(language: &str, text: &str) -> String {
-        Analyzer::new(Language::of(language).unwrap()).terms(text).trim_end().to_owned()
-    }
-
-    #[test]
-    fn spellings_of_a_word_share_a_term() {
-        assert_eq!(terms("en", "Resetting CAFÉ cafe\u{301} ｃａｆｅ"), "reset cafe cafe cafe");
-        assert_eq!(terms("de", "Straßen"), terms("de", "strasse"));
-    }
-
-    #[test]
-    fn codes_stay_whole_beside_their_parts() {
-        assert_eq!(terms("en", "KB-101, sign-in 1.8.19."), "kb101 kb 101 sign in 1.8.19 1 8 19");
-    }
-
-    #[test]
-    fn unspaced_scripts_become_pairs() {
-        assert_eq!(terms("zh", "改密码USB"), "改密 改 密码 密 码 usb");
-    }
 }

@@ -1,0 +1,90 @@
+//! `published` is often the date of publication, in whatever spelling.
+
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+/// Year, month and day.
+pub(super) type Day = [u64; 3];
+
+const MONTHS: &str =
+    "january february march april may june july august september october november december";
+const OTHER_WORDS: &str = "monday tuesday wednesday thursday friday saturday sunday am pm utc gmt";
+
+pub(super) fn today() -> Day {
+    day_of(SystemTime::now())
+}
+
+fn day_of(time: SystemTime) -> Day {
+    let numbers = numbers(&humantime::format_rfc3339(time).to_string());
+    [numbers[0], numbers[1], numbers[2]]
+}
+
+fn numbers(text: &str) -> Vec<u64> {
+    text.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse).collect()
+}
+
+/// Whether `text` is a date that has come, whichever way it is read.
+pub(super) fn is_past(text: &str, today: Day) -> bool {
+    let readings = readings(&text.to_lowercase());
+    !readings.is_empty() && readings.iter().all(|day| *day <= today)
+}
+
+fn readings(text: &str) -> Vec<Day> {
+    let mut words = text
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| word.starts_with(char::is_alphabetic));
+    let among = |names: &str, word: &str| {
+        names.split(' ').position(|name| name == word || (word.len() > 2 && name.starts_with(word)))
+    };
+    if words
+        .clone()
+        .next()
+        .is_some_and(|word| among(MONTHS, word).or(among(OTHER_WORDS, word)).is_none())
+    {
+        return Vec::new();
+    }
+    let month = words.find_map(|word| among(MONTHS, word)).map(|index| index as u64 + 1);
+    let since_1970 = |seconds| day_of(UNIX_EPOCH + Duration::from_secs(seconds));
+    let numbers = numbers(text);
+    let year = numbers.iter().copied().find(|number| (1970..10_000).contains(number));
+    let short = |year: u64| year + if year < 70 { 2000 } else { 1900 };
+    let mut days = match (&numbers[..], month, year) {
+        ([_], _, Some(year)) => vec![[year, month.unwrap_or(1), 1]],
+        // A spreadsheet's count of days, `20300131`, seconds, and milliseconds.
+        (&[days @ 25_569..100_000], None, _) => vec![since_1970((days - 25_569) * 86_400)],
+        (&[n @ 19_700_101..100_000_000], None, _) => vec![[n / 10_000, n / 100 % 100, n % 100]],
+        (&[seconds @ 100_000_000..100_000_000_000, ..], None, _) => vec![since_1970(seconds)],
+        (&[millis @ 100_000_000_000..100_000_000_000_000], None, _) => {
+            vec![since_1970(millis / 1000)]
+        }
+        (&[a, b, ..], Some(month), _) => {
+            vec![[year.unwrap_or(short(b % 100)), month, if a > 31 { b } else { a }]]
+        }
+        (&[a, month, day, ..], None, Some(year)) if a == year => vec![[year, month, day]],
+        (&[a, b], None, Some(year)) => vec![[year, a.min(b), 1]],
+        (&[a, b, c, ..], None, _) => {
+            let year = year.unwrap_or(short(c % 100));
+            vec![[year, a, b], [year, b, a]]
+        }
+        _ => Vec::new(),
+    };
+    days.retain(|[_, month, day]| (1..=12).contains(month) && (1..=31).contains(day));
+    days
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_date_must_be_past_in_every_reading() {
+        let past = "2030-06-15T23:00:00Z|2030/1/2|15.06.2030|6/14/30|31/12/99|March 3, 2030|3 Sept 29|\
+                    Tue, 3 Mar 2020 10:00:00 CET|2020|2030-05|20300131|45000|1600000000|1600000000000";
+        let others = "2030-06-16|31/12/2030|01/07/2030|June 16, 2030|0000-00-00|4102444800|20301231|\
+                      Declined 2024-03-01|Marked private 2024|1234|";
+        for (dates, expected) in [(past, true), (others, false)] {
+            for date in dates.split('|') {
+                assert_eq!(is_past(date, [2030, 6, 15]), expected, "{date}");
+            }
+        }
+    }
+}
