@@ -37,11 +37,13 @@ fn main() -> Result<(), Box<dyn Error>> {
         for entry in walkdir::WalkDir::new(root.join("src")).sort_by_file_name() {
             let path = entry?.into_path();
             let relative = path.strip_prefix(root)?.to_string_lossy().replace('\\', "/");
-            files.extend(path.is_file().then(|| (format!("{folder}/{relative}"), path)));
+            files.extend(relative.ends_with(".rs").then(|| (format!("{folder}/{relative}"), path)));
         }
     }
+    // In a checkout, this crate's own are links, which git on Windows makes into text.
+    let licences = if parent.join("runtime").exists() { parent } else { &own };
     files.extend(
-        ["LICENSE-APACHE", "LICENSE-MIT"].map(|licence| (licence.to_owned(), own.join(licence))),
+        ["LICENSE-APACHE", "LICENSE-MIT"].map(|name| (name.to_owned(), licences.join(name))),
     );
     let mut list = String::new();
     for (name, path) in files {

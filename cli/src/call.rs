@@ -6,7 +6,7 @@ use std::path::Path;
 use anstream::{eprint, eprintln, println};
 use anyhow::{Context, bail};
 use catalogen::testing::Client;
-use catalogen_codegen::contract::items;
+use catalogen_codegen::json::items;
 use serde_json::{Map, Value, json};
 
 use crate::{Reported, catalog};
@@ -14,6 +14,7 @@ use crate::{Reported, catalog};
 pub fn call(file: &Path, tool: &str, pairs: &[String], agrees: bool) -> anyhow::Result<()> {
     let mut catalog = catalog::load(file)?;
     catalog.keep_only_tool(tool).map_err(anyhow::Error::msg)?;
+    catalog.answer_directly();
     let server = catalog.into_builder()?.build()?;
     let manifest = server.manifest();
     let schema =
@@ -42,7 +43,8 @@ pub fn call(file: &Path, tool: &str, pairs: &[String], agrees: bool) -> anyhow::
     }
     match result.get("structuredContent") {
         Some(value) => println!("{value:#}"),
-        None => println!("{text}"),
+        None if result["content"][0]["type"] == "text" => println!("{text}"),
+        None => println!("{:#}", result["content"]),
     }
     Ok(())
 }

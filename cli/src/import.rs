@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use anstream::{eprintln, println};
-use catalogen_codegen::contract::{MOST_TOOLS, items, tokens};
+use catalogen_codegen::contract::{MOST_TOOLS, tokens};
+use catalogen_codegen::json::items;
 use catalogen_codegen::openapi::{self, Selection};
 use catalogen_codegen::output;
 

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anstream::{eprint, eprintln, println};
 use anyhow::ensure;
-use catalogen_codegen::contract::{self, Impact, items};
+use catalogen_codegen::contract::{self, Impact};
+use catalogen_codegen::json::items;
 use catalogen_codegen::{Depth, Diagnostic, Diagnostics, Severity};
 use serde_json::{Value, json};
 

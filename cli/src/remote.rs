@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Context;
 use rmcp::model::ProtocolVersion;
 use rmcp::service::{ClientLifecycleMode, ClientServiceExt};
-use rmcp::transport::TokioChildProcess;
+use rmcp::transport::{TokioChildProcess, which_command};
 use serde_json::{Value, json};
 
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -27,7 +27,7 @@ pub fn manifest(command: &[OsString]) -> anyhow::Result<Value> {
 }
 
 async fn ask(command: &[OsString]) -> anyhow::Result<Value> {
-    let mut process = tokio::process::Command::new(&command[0]);
+    let mut process = which_command(&command[0])?;
     process.args(&command[1..]);
     let lifecycle = ClientLifecycleMode::Auto {
         preferred_versions: vec![ProtocolVersion::V_2026_07_28],

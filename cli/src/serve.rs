@@ -64,7 +64,12 @@ impl Watch {
 
     /// A file is watched through its folder, since editors replace files and do not write into them.
     fn follow(&mut self, inputs: &[PathBuf]) {
-        self.inputs.extend(inputs.iter().filter_map(|input| input.canonicalize().ok()));
+        let to_come = |input: &Path| {
+            Some(input.parent()?.join(".").canonicalize().ok()?.join(input.file_name()?))
+        };
+        self.inputs.extend(
+            inputs.iter().filter_map(|input| input.canonicalize().ok().or_else(|| to_come(input))),
+        );
         let (folders, parents) = (
             self.inputs.iter().filter(|input| input.is_dir()),
             self.inputs.iter().filter_map(|input| input.parent()),

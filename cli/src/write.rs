@@ -5,7 +5,7 @@ use std::path::Path;
 use anstream::eprintln;
 use anyhow::{Context, bail, ensure};
 use catalogen_codegen::generate::{self, Runtime};
-use catalogen_codegen::output::{File, Plan};
+use catalogen_codegen::output::{self, File, Plan};
 use catalogen_codegen::{Depth, check, starter};
 
 use crate::arguments::{Generate, Subject};
@@ -31,9 +31,14 @@ pub fn generate(
                 "`{}` is not catalogen's runtime; name a checkout, or its `runtime` folder",
                 path.display()
             );
+            ensure!(
+                !only_check || out.exists(),
+                "`{}` does not exist; run this again without --check",
+                out.display()
+            );
             std::fs::create_dir_all(&out)
                 .with_context(|| format!("cannot make `{}`", out.display()))?;
-            Runtime::Path(starter::relative(&out, &path)?)
+            Runtime::Path(output::relative(&out, &path)?)
         }
         (_, Some(url)) => Runtime::Git(url),
         _ => Runtime::Vendored,

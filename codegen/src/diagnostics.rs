@@ -86,12 +86,6 @@ impl Diagnostics {
         self.0.iter().filter(|diagnostic| diagnostic.severity == severity).count()
     }
 
-    /// Only those of this severity.
-    #[must_use]
-    pub fn only(&self, severity: Severity) -> Self {
-        Self(self.0.iter().filter(|diagnostic| diagnostic.severity == severity).cloned().collect())
-    }
-
     /// As rustc would show them, each followed by a blank line.
     pub fn render(&self, in_colour: bool) -> String {
         let renderer = if in_colour { Renderer::styled() } else { Renderer::plain() };

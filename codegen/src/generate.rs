@@ -1,16 +1,15 @@
-//! A catalog as a whole crate, or as a module for a `build.rs`.
+//! A catalog as a whole crate.
 
 use std::io;
-use std::path::{Path, PathBuf};
 
 use minijinja::value::Serde;
 use proc_macro2::Literal;
 use serde_json::json;
 
+use crate::docs;
 use crate::emit::{self, Emitted, HEADER};
 use crate::model::{Catalog, Source};
-use crate::output::{File, Owner, Plan};
-use crate::{Depth, check, docs};
+use crate::output::{File, Owner};
 
 const VENDORED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/vendored.rs"));
 
@@ -26,7 +25,7 @@ pub enum Runtime {
     Git(String),
 }
 
-/// Every file of the crate. The same catalog always gives the same bytes.
+/// Every file of the crate. The same catalog and the same rustfmt always give the same bytes.
 ///
 /// A crate is a workspace of its own unless `is_member` says that one around it lists it.
 pub fn files(catalog: &Catalog, runtime: &Runtime, is_member: bool) -> io::Result<Vec<File>> {
@@ -98,15 +97,6 @@ pub fn files(catalog: &Catalog, runtime: &Runtime, is_member: bool) -> io::Resul
     Ok(files)
 }
 
-fn declarations(emitted: &Emitted, except: &str) -> String {
-    emitted
-        .modules
-        .iter()
-        .filter(|name| **name != except)
-        .map(|name| format!("mod {name};\n"))
-        .collect()
-}
-
 fn main(catalog: &Catalog, emitted: &Emitted) -> String {
     let texts = [("title", &catalog.title), ("instructions", &catalog.instructions)];
     let mut options: Vec<_> = texts
@@ -119,14 +109,14 @@ fn main(catalog: &Catalog, emitted: &Emitted) -> String {
     if catalog.has_own_rust() {
         imports = "use interface::Custom;\n\n";
         options.push("state = [sources::Sources::open()?, custom::Handlers::new()?]".to_owned());
-    } else if emitted.has_sources {
+    } else if emitted.modules.contains(&"sources") {
         options.push("state = sources::Sources::open()?".to_owned());
     }
     let options: String = match &options[..] {
         [] | [_] => options.concat(),
         _ => options.iter().map(|option| format!("\n    {option},")).collect::<String>() + "\n",
     };
-    format!("{HEADER}\n{}\n{imports}catalogen::main!({options});\n", declarations(emitted, ""))
+    format!("{HEADER}\n{}\n{imports}catalogen::main!({options});\n", emitted.declarations(""))
 }
 
 /// What is read at run time, and not embedded.
@@ -142,48 +132,4 @@ fn data_files(catalog: &Catalog) -> Vec<&String> {
             Source::Postgres(..) => None,
         })
         .collect()
-}
-
-/// For a `build.rs`: compiles the catalog at `file` into a module, or fails the build with its mistakes.
-///
-/// For a catalog named `support`, mount it beside your own annotated functions like this:
-///
-/// ```text
-/// mod support {
-///     include!(concat!(env!("OUT_DIR"), "/support/src/mod.rs"));
-/// }
-///
-/// catalogen::main!(state = support::Sources::open()?);
-/// ```
-///
-/// If it has `rust: true` items, also put a `pub mod custom` in that module, with a `Handlers` that
-/// implements `Custom`, and add one to the state.
-pub fn compile(file: impl AsRef<Path>) {
-    let checked = check(file.as_ref(), Depth::Errors);
-    checked.inputs.iter().for_each(|input| println!("cargo::rerun-if-changed={}", input.display()));
-    let failure = match checked.catalog.as_ref().map(write_module) {
-        Some(Ok(())) => return,
-        Some(Err(error)) => error.to_string(),
-        None => checked.diagnostics.render(false),
-    };
-    failure.lines().for_each(|line| println!("cargo::error={line}"));
-}
-
-fn write_module(catalog: &Catalog) -> io::Result<()> {
-    let folder = PathBuf::from(
-        std::env::var_os("OUT_DIR")
-            .ok_or_else(|| io::Error::other("`compile` is for a build script"))?,
-    )
-    .join(&catalog.name);
-    let mut emitted = emit::emit(catalog)?;
-    let mut root = declarations(&emitted, "custom").replace("mod types", "pub mod types");
-    for (module, item) in [("interface", "Custom"), ("sources", "Sources")]
-        .into_iter()
-        .filter(|(module, _)| emitted.modules.contains(module))
-    {
-        root += &format!("#[allow(unused_imports)]\npub use {module}::{item};\n");
-    }
-    emitted.files.retain(|file| file.owner != Owner::User);
-    emitted.files.push(File::new("src/mod.rs", root));
-    Plan::new(&folder, "module", &emitted.files)?.apply()
 }

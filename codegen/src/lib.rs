@@ -7,11 +7,13 @@
 //! ```
 
 mod check;
+mod compile;
 pub mod contract;
 mod diagnostics;
 pub mod docs;
 mod emit;
 pub mod generate;
+pub mod json;
 mod model;
 pub mod openapi;
 pub mod output;
@@ -22,9 +24,9 @@ mod syntax;
 mod yaml_writer;
 
 pub use check::{Checked, Depth, check};
+pub use compile::compile;
 pub use diagnostics::{Diagnostic, Diagnostics, Severity};
-pub use generate::compile;
-pub use model::{Catalog, Expectation, Reply, Test};
+pub use model::{Catalog, Expectation, Reply, Test, Verb};
 
 /// The JSON Schema of a catalog, for editors.
 pub fn catalog_schema() -> serde_json::Value {

@@ -262,8 +262,10 @@ pub struct Test {
     pub name: String,
     /// Its line in the catalog.
     pub line: usize,
-    /// `call`, `read` or `prompt`.
-    pub verb: &'static str,
+    /// What it does.
+    pub verb: Verb,
+    /// Whether its target has `rust: true`.
+    pub needs_rust: bool,
     /// The tool, the URI or the prompt.
     pub target: String,
     /// An object.
@@ -276,6 +278,15 @@ pub struct Test {
     pub replies: Vec<Reply>,
     /// All that must hold.
     pub expectations: Vec<Expectation>,
+}
+
+/// What a test does with its target.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[allow(missing_docs, reason = "they are the catalog's keys")]
+pub enum Verb {
+    Call,
+    Read,
+    Prompt,
 }
 
 /// A canned answer from a REST service.
@@ -359,12 +370,17 @@ impl Catalog {
             .flat_map(|item| &item.params)
             .filter_map(|param| param.from.as_deref());
         let claims: std::collections::BTreeSet<_> =
-            claims.map(|claim| claim.trim_start_matches("caller.").to_uppercase()).collect();
+            claims.map(|claim| claim.to_uppercase()).collect();
         let claims = claims.iter().map(|claim| format!("CATALOGEN_CALLER_{claim}"));
         environment.unset().map(String::from).chain(claims).collect()
     }
 
+    /// The items with `rust: true`.
+    pub(crate) fn own_rust(&self) -> impl Iterator<Item = &Item> {
+        self.items.iter().filter(|item| matches!(item.action, Action::Rust))
+    }
+
     pub(crate) fn has_own_rust(&self) -> bool {
-        self.items.iter().any(|item| matches!(item.action, Action::Rust))
+        self.own_rust().next().is_some()
     }
 }

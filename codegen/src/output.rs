@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 
 /// Whose a file is once it is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Owner {
+pub(crate) enum Owner {
     /// Ours; an edit to it stops the next run.
     Generator,
     /// Ours until the user edits it, and then left alone.
@@ -24,11 +24,11 @@ pub enum Owner {
 #[derive(Clone, Debug)]
 pub struct File {
     /// From the folder, with `/`.
-    pub path: String,
+    pub(crate) path: String,
     /// Its bytes.
-    pub contents: Vec<u8>,
+    pub(crate) contents: Vec<u8>,
     /// Whose it is.
-    pub owner: Owner,
+    pub(crate) owner: Owner,
 }
 
 impl File {
@@ -111,6 +111,12 @@ impl<'a> Plan<'a> {
                 .is_some_and(|contents| entry(path_of(old), &contents) == *old);
             plan.stale.extend(is_untouched.then(|| path_of(old).to_owned()));
         }
+        // Where letter case is ignored, a stale file can be the very one that looked current.
+        let folded: HashSet<_> = plan.stale.iter().map(|path| path.to_lowercase()).collect();
+        for file in files.iter().filter(|file| folded.contains(&file.path.to_lowercase())) {
+            plan.changed.retain(|other| other.path != file.path);
+            plan.changed.push(file);
+        }
         Ok(plan)
     }
 
@@ -137,13 +143,13 @@ impl<'a> Plan<'a> {
         }
         // Killed at any point, each file is one that the ledger knows.
         self.write_ledger(self.old_entries.union(&self.new_entries))?;
-        self.changed.iter().try_for_each(|file| self.replace(&file.path, &file.contents))?;
         for path in &self.stale {
             fs::remove_file(self.folder.join(path))?;
             let parents =
                 Path::new(path).ancestors().skip(1).filter(|parent| !parent.as_os_str().is_empty());
             parents.map(|parent| fs::remove_dir(self.folder.join(parent))).find(Result::is_err);
         }
+        self.changed.iter().try_for_each(|file| self.replace(&file.path, &file.contents))?;
         self.write_ledger(self.new_entries.iter())
     }
 
@@ -175,10 +181,29 @@ pub fn create(path: &Path, contents: &str) -> io::Result<()> {
         io::Write::write_all(&mut fs::File::create_new(path)?, contents.as_bytes())
     };
     create().map_err(|error| match error.kind() {
-        io::ErrorKind::AlreadyExists => io::Error::other(format!(
-            "`{}` exists, and is never overwritten; move it away, or choose another place",
-            path.display()
-        )),
+        io::ErrorKind::AlreadyExists => in_the_way(path),
         kind => io::Error::new(kind, format!("cannot write `{}`: {error}", path.display())),
     })
+}
+
+pub(crate) fn in_the_way(path: &Path) -> io::Error {
+    io::Error::other(format!(
+        "`{}` exists, and is never overwritten; move it away, or choose another place",
+        path.display()
+    ))
+}
+
+/// The path to `target` from `folder`, with `/`. Both must exist. It is absolute where they share only the root.
+pub fn relative(folder: &Path, target: &Path) -> io::Result<String> {
+    let (folder, target) = (dunce::canonicalize(folder)?, dunce::canonicalize(target)?);
+    let Some((steps, shared)) = folder
+        .ancestors()
+        .enumerate()
+        .find(|(_, above)| above.parent().is_some() && target.starts_with(above))
+    else {
+        return Ok(target.to_string_lossy().into_owned());
+    };
+    let rest = target.iter().skip(shared.iter().count()).map(|part| part.to_string_lossy());
+    let parts: Vec<_> = std::iter::repeat_n("..".into(), steps).chain(rest).collect();
+    Ok(if parts.is_empty() { ".".to_owned() } else { parts.join("/") })
 }

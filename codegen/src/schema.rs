@@ -4,7 +4,6 @@
 //! generated one advertise the same. The tests compare the two.
 
 use catalogen_backends::{Date, DateTime, Decimal, FROM, Shape};
-use catalogen_rules::{Literal, Number};
 use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Map, Value, json};
 
@@ -111,13 +110,6 @@ impl<'a> Schemas<'a> {
         }
         schema
     }
-}
-
-pub(crate) fn literal(value: &Value) -> Option<Literal<'_>> {
-    value
-        .as_str()
-        .map(Literal::Text)
-        .or_else(|| Number::parse(&value.as_number()?.to_string()).map(Literal::Number))
 }
 
 impl Returns {

@@ -25,7 +25,7 @@ pub fn create(folder: &Path, articles: Option<&Path>) -> io::Result<PathBuf> {
         )));
     }
     if catalog.exists() {
-        return output::create(&catalog, "").map(|()| catalog);
+        return Err(output::in_the_way(&catalog));
     }
     if articles.is_none() && !own_articles.exists() {
         SAMPLES
@@ -35,7 +35,7 @@ pub fn create(folder: &Path, articles: Option<&Path>) -> io::Result<PathBuf> {
     std::fs::create_dir_all(folder)?;
     let articles = articles.unwrap_or(&own_articles);
     let sample = first_article(articles).map(|first| context!(id => scalar(&first.id), title => scalar(&first.title.chars().take(400).collect::<String>())));
-    let values = context!(name => server_name(&std::fs::canonicalize(folder)?), articles => scalar(&relative(folder, articles)?), sample);
+    let values = context!(name => server_name(&std::fs::canonicalize(folder)?), articles => scalar(&output::relative(folder, articles)?), sample);
     let text = docs::environment().render_named_str(
         "catalog",
         include_str!("../templates/starter/catalog.yaml.jinja"),
@@ -62,19 +62,4 @@ fn server_name(folder: &Path) -> String {
         && catalogen_rules::name::check(&name).is_ok()
         && !crate::check::RESERVED_NAMES.contains(&name.as_str());
     if is_fit { name } else { "support".to_owned() }
-}
-
-/// The path to `target` from `folder`, with `/`. Both must exist. It is absolute where they share only the root.
-pub fn relative(folder: &Path, target: &Path) -> io::Result<String> {
-    let (folder, target) = (std::fs::canonicalize(folder)?, std::fs::canonicalize(target)?);
-    let Some((steps, shared)) = folder
-        .ancestors()
-        .enumerate()
-        .find(|(_, above)| above.parent().is_some() && target.starts_with(above))
-    else {
-        return Ok(target.to_string_lossy().into_owned());
-    };
-    let rest = target.iter().skip(shared.iter().count()).map(|part| part.to_string_lossy());
-    let parts: Vec<_> = std::iter::repeat_n("..".into(), steps).chain(rest).collect();
-    Ok(if parts.is_empty() { ".".to_owned() } else { parts.join("/") })
 }

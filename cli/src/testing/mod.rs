@@ -9,8 +9,8 @@ use anstream::println;
 use anyhow::ensure;
 use catalogen::testing::Client;
 use catalogen::{Caller, Server};
-use catalogen_codegen::contract::items;
-use catalogen_codegen::{Expectation, Test};
+use catalogen_codegen::json::items;
+use catalogen_codegen::{Expectation, Test, Verb};
 use serde_json::{Value, json};
 
 use crate::{Reported, catalog};
@@ -24,7 +24,7 @@ pub fn test(file: &Path, is_live: bool) -> anyhow::Result<()> {
         "the catalog has no tests; add some under `tests:`, such as `- {{ call: search_articles, with: {{ query: password }}, finds: KB-101 }}`"
     );
     let (mock, scratch) = (Mock::start()?, tempfile::tempdir()?);
-    let in_rust: Vec<_> = catalog.needing_rust().into_iter().map(String::from).collect();
+    catalog.answer_directly();
     let real_writes =
         if is_live { Vec::new() } else { catalog.isolate(&mock.url, scratch.path())? };
     let server = catalog.into_builder()?.build()?;
@@ -32,11 +32,13 @@ pub fn test(file: &Path, is_live: bool) -> anyhow::Result<()> {
     let (mut failed, mut skipped) = (0, 0);
     for test in &tests {
         let obstacles = [
-            (&in_rust, "it needs `catalogen generate`"),
-            (&real_writes, "it writes to PostgreSQL, which needs --live"),
+            (test.needs_rust, "it needs `catalogen generate`"),
+            (
+                test.verb == Verb::Call && real_writes.contains(&test.target),
+                "it writes to PostgreSQL, which needs --live",
+            ),
         ];
-        if let Some((_, reason)) = obstacles.iter().find(|(names, _)| names.contains(&test.target))
-        {
+        if let Some((_, reason)) = obstacles.iter().find(|(applies, _)| *applies) {
             skipped += 1;
             println!("skip  {}: {reason}", test.name);
             continue;
@@ -83,9 +85,9 @@ fn run(server: &Server, test: &Test) -> Result<String, String> {
     }
     let as_value = |text: String| serde_json::from_str(&text).unwrap_or(Value::String(text));
     let outcome = match test.verb {
-        "call" => client.call(&test.target, test.arguments.clone()),
-        "read" => client.read(&test.target).map(as_value),
-        _ => client.prompt(&test.target, test.arguments.clone()).map(Value::String),
+        Verb::Call => client.call(&test.target, test.arguments.clone()),
+        Verb::Read => client.read(&test.target).map(as_value),
+        Verb::Prompt => client.prompt(&test.target, test.arguments.clone()).map(Value::String),
     };
     let expects_failure = test.expectations.iter().any(|one| matches!(one, Expectation::Fails(_)));
     let unmet = match &outcome {

@@ -6,7 +6,7 @@ use std::path::Path;
 use catalogen::Server;
 use catalogen::testing::Client;
 use catalogen_codegen::Test;
-use catalogen_codegen::contract::items;
+use catalogen_codegen::json::items;
 use serde_json::Value;
 
 const MISSES_SHOWN: usize = 25;

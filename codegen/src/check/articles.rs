@@ -1,5 +1,7 @@
 //! A source with `articles:`. Checking it loads it.
 
+use std::path::Path;
+
 use catalogen_backends::articles::load::{self, Problems, ROLES, Record, Report};
 use catalogen_backends::articles::{FIELDS, Settings, language_named};
 use catalogen_backends::text::{Encoding, Place};
@@ -98,6 +100,12 @@ impl Checker<'_> {
             Some(Switch::Flag(true)) => Some(DEFAULT_MODEL.to_owned()),
             Some(Switch::Word(folder)) if folder.starts_with(['.', '/']) => {
                 self.existing(at.get("semantic"), folder).map(|_| folder.clone())
+            }
+            // From here on, a leading dot tells a folder from a name on the hub.
+            Some(Switch::Word(folder))
+                if self.folder.join(folder).is_dir() && Path::new(folder).is_relative() =>
+            {
+                Some(format!("./{folder}"))
             }
             Some(Switch::Word(model)) => Some(model.clone()),
         };

@@ -6,9 +6,9 @@ use catalogen_backends::{Caps, Envelope};
 use catalogen_rules::name;
 use serde_json::json;
 
-use super::fields::Usage;
-use super::items::Draft;
+use super::draft::Draft;
 use super::sources::SourceKind;
+use super::types::Usage;
 use super::{At, Checker};
 use crate::model::{Action, Body, Field, Item, Kind, Lookup, Returns, Role, Source, Type};
 use crate::syntax::{self, Common, TypeSpec};
@@ -156,7 +156,7 @@ impl Checker<'_> {
         }
         // The handler takes text, so the choices stay a constraint and do not become an enum.
         field.ty.constraints.extend(choices.map(|choices| ("enum".to_owned(), choices.into())));
-        if name == "limit" && field.default.is_none() {
+        if name == "limit" && field.default.is_none() && !is_claim {
             let bound = |keyword: &str| {
                 field.ty.constraints.get(keyword).and_then(serde_json::Value::as_i64)
             };
@@ -252,7 +252,7 @@ impl Checker<'_> {
             draft.params.iter().find_map(|param| param.ty.constraints.get("maximum")?.as_u64());
         let may_be_cut = most_hits > Some(MOST_UNPAGED_HITS)
             || names.len() > 6
-            || names.iter().any(|name| name == "body");
+            || names.iter().any(|name| name == "body" || !FIELDS.contains(&name.as_str()));
         let (kind, envelope) = match is_search {
             true if may_be_cut || draft.params.iter().any(|param| param.name == "cursor") => {
                 (hit, Envelope::Page)

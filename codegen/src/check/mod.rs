@@ -2,16 +2,19 @@
 
 mod articles;
 mod at;
-mod fields;
+mod declarations;
+mod draft;
 mod items;
 mod lookups;
 mod read;
+mod resources;
 mod rest;
 mod secrets;
 mod sources;
 mod sql;
-mod tests;
+mod test_cases;
 mod types;
+mod values;
 mod whole;
 
 use std::collections::HashMap;
@@ -76,7 +79,8 @@ struct Checker<'a> {
     types: Types,
 }
 
-/// Reads and checks the catalog in `file`. It needs no secrets and no network.
+/// Reads and checks the catalog in `file`. It needs no variable to be set; where a database
+/// can be reached, it prepares each query there.
 pub fn check(file: &Path, depth: Depth) -> Checked {
     let fail = |diagnostic| Checked {
         diagnostics: Diagnostics(vec![diagnostic]),
@@ -213,7 +217,9 @@ impl<'a> Checker<'a> {
         let exact = Some(self.root.get(section)).filter(|at| at.exists);
         let misspelt = || {
             self.root.entries().find(|(key, _)| {
-                !SECTIONS.contains(key) && name::nearest(key, SECTIONS) == Some(section)
+                !SECTIONS.contains(key)
+                    && !key.starts_with("x-")
+                    && name::nearest(key, SECTIONS) == Some(section)
             })
         };
         exact.or_else(|| Some(misspelt()?.1)).into_iter().flat_map(At::entries).collect()
@@ -292,8 +298,8 @@ impl<'a> Checker<'a> {
     /// The path of something that must exist.
     fn existing(&mut self, at: At<'_>, relative: &str) -> Option<PathBuf> {
         let path = self.folder.join(relative);
+        self.outcome.inputs.push(path.clone());
         if path.exists() {
-            self.outcome.inputs.push(path.clone());
             return Some(path);
         }
         let beside = path.parent().and_then(|folder| folder.join(".").read_dir().ok());

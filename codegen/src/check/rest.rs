@@ -4,9 +4,10 @@ use catalogen_backends::rest::{self, Paging, Style};
 use catalogen_rules::name;
 use serde_json::{Map, Value};
 
-use super::items::{Draft, is_file};
+use super::draft::{Draft, is_file};
 use super::sources::SourceKind;
 use super::{At, Checker};
+use crate::Severity;
 use crate::model::{Action, Kind, Request};
 use crate::syntax::{Http, Pages, Placed};
 
@@ -210,11 +211,7 @@ impl Checker<'_> {
             self.kept_whole(draft, at, name, value);
         }
         at.items().for_each(|item| self.body_values(draft, item, name));
-        for (key, value) in
-            at.node.entries().iter().zip(at.entries()).map(|((key, _), (_, value))| (key, value))
-        {
-            self.body_values(draft, value, key.text().unwrap_or_default());
-        }
+        at.entries().for_each(|(key, value)| self.body_values(draft, value, key));
     }
 
     /// A value is left out when a parameter in it is absent, which must not take a filter along.
@@ -228,11 +225,20 @@ impl Checker<'_> {
     }
 
     fn no_secret_in_pair(&mut self, at: At<'_>, name: &str, value: &str) {
-        if value.contains("${") && rest::is_secret_header(name) {
-            self.error(at, "variables are not read here; send a key with the source's `auth: { api_key: { query: …, value: … } }`");
-        } else if rest::is_secret_header(name) && value.len() >= 12 && rest::gaps(value).is_empty()
+        let remedy = "send a key with the source's `auth: { api_key: { query: …, value: … } }`";
+        // Such as `key: shipping_address`.
+        let is_words = value.contains(['_', '-', ' '])
+            && !value.contains(|c: char| c.is_ascii_digit() || c.is_uppercase());
+        if value.contains("${") && rest::is_secret_name(name) {
+            self.error(at, format!("variables are not read here; {remedy}"));
+        } else if rest::is_secret_name(name)
+            && value.len() >= 12
+            && !is_words
+            && rest::gaps(value).is_empty()
         {
-            self.exposed(at);
+            self.exposed(at, remedy);
+        } else if value.contains("${") {
+            self.report(Severity::Warning, at, "this is sent as it is written; variables are read only in a source's settings and in `headers`");
         }
     }
 

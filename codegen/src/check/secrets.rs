@@ -1,11 +1,17 @@
 //! Secrets belong in the environment: a catalog gets committed, and generated crates repeat it.
 
-use catalogen_backends::rest::is_secret_header;
-use catalogen_backends::settings::Piece;
+use catalogen_backends::rest::is_secret_name;
+use catalogen_backends::settings::{self, Piece};
 
 use super::{At, Checker};
 
+const USE_A_VARIABLE: &str = "put it in an environment variable, and write `${ITS_NAME}` here";
+
 impl Checker<'_> {
+    pub(super) fn setting<'t>(&mut self, at: At<'_>, text: &'t str) -> Option<Vec<Piece<'t>>> {
+        self.rule(at, settings::pieces(text))
+    }
+
     /// Checks a value that is a credential, and returns it.
     pub(super) fn secret(&mut self, at: At<'_>, text: &str) -> String {
         if let Some(pieces) = self.setting(at, text) {
@@ -15,7 +21,7 @@ impl Checker<'_> {
                 |piece| matches!(piece, Piece::Variable(_, Some(default)) if !default.is_empty()),
             );
             if !is_from_environment || has_default {
-                self.exposed(at);
+                self.exposed(at, USE_A_VARIABLE);
             }
         }
         text.to_owned()
@@ -34,18 +40,18 @@ impl Checker<'_> {
         let parameters = url
             .split(['?', '&', ' '])
             .filter_map(|pair| pair.split_once('='))
-            .filter(|(name, _)| is_secret_header(name));
+            .filter(|(name, _)| is_secret_name(name));
         if password
             .into_iter()
             .chain(parameters.map(|(_, value)| value))
             .any(|secret| !secret.is_empty() && !secret.contains(UNKNOWN))
         {
-            self.exposed(at);
+            self.exposed(at, USE_A_VARIABLE);
         }
     }
 
-    pub(super) fn exposed(&mut self, at: At<'_>) {
-        self.error(at, "a secret is written into the catalog; put it in an environment variable, and write `${ITS_NAME}` here");
+    pub(super) fn exposed(&mut self, at: At<'_>, remedy: &str) {
+        self.error(at, format!("a secret is written into the catalog; {remedy}"));
         if let Some(diagnostic) = self.outcome.diagnostics.0.last_mut() {
             diagnostic.is_private = true;
         }

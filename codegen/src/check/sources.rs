@@ -1,7 +1,7 @@
 //! `sources:`
 
 use catalogen_backends::rest::{self, Auth, Connection};
-use catalogen_backends::settings::{self, Piece};
+use catalogen_backends::settings::Piece;
 use catalogen_backends::sql::DEFAULT_TIMEOUT;
 use catalogen_rules::name;
 
@@ -88,10 +88,6 @@ impl Checker<'_> {
         })))
     }
 
-    pub(super) fn setting<'t>(&mut self, at: At<'_>, text: &'t str) -> Option<Vec<Piece<'t>>> {
-        self.rule(at, settings::pieces(text))
-    }
-
     fn url(
         &mut self,
         at: At<'_>,
@@ -114,7 +110,7 @@ impl Checker<'_> {
     ) -> Vec<(String, String)> {
         for (name, value) in headers {
             self.rule(at.get(name).key(), name::check_header(name));
-            if rest::is_secret_header(name) && rest::gaps(value).is_empty() {
+            if rest::is_secret_name(name) && rest::gaps(value).is_empty() {
                 self.secret(at.get(name), value);
             } else {
                 self.setting(at.get(name), value);

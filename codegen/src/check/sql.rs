@@ -7,7 +7,7 @@ use catalogen_backends::sql::{Column, Postgres, Query, Sqlite};
 use catalogen_rules::name;
 use tokio::runtime::{Builder, Runtime};
 
-use super::items::Draft;
+use super::draft::Draft;
 use super::sources::SourceKind;
 use super::{At, Checker};
 use crate::model::{Action, Body, Kind, Source, Type};
@@ -45,11 +45,16 @@ impl Checker<'_> {
         for parameter in query.parameters() {
             self.mention(draft, at, parameter, &format!(":{parameter}"));
         }
-        if let Some(pasted) = draft.declared.iter().find(|name| {
-            [format!("{{{name}}}"), format!("{{{{ {name} }}}}"), format!("':{name}'")]
-                .iter()
-                .any(|form| sql.query.contains(form))
-        }) {
+        if let Some(pasted) = draft
+            .declared
+            .iter()
+            .filter(|name| query.parameters().all(|bound| bound != *name))
+            .find(|name| {
+                [format!("{{{name}}}"), format!("{{{{ {name} }}}}"), format!("':{name}'")]
+                    .iter()
+                    .any(|form| sql.query.contains(form))
+            })
+        {
             self.error(at, format!("values are bound, never pasted into SQL; write `:{pasted}`, with no quotes or braces"));
             draft.used.push(pasted.clone());
         }

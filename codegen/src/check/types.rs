@@ -1,16 +1,13 @@
-//! `types:`, and types wherever they are written.
+//! Types and their fields, wherever they are written.
 
 use std::collections::HashSet;
 
-use catalogen_backends::yaml::Content;
-use catalogen_rules::{Constraint, Kind as Limits, name};
+use catalogen_rules::{Constraint, Kind as Limits, Literal, name};
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::fields::Usage;
 use super::{At, Checker};
-use crate::model::{Body, Kind, Named, Type};
-use crate::schema::literal;
+use crate::model::{Body, Field, Kind, Named, Type};
 use crate::syntax::{Details, TypeSpec};
 
 const BUILT_IN: [(&str, Kind); 8] = [
@@ -29,72 +26,102 @@ pub(super) fn built_in(name: &str) -> Option<Kind> {
     BUILT_IN.into_iter().find(|(known, _)| *known == name).map(|(_, kind)| kind)
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Usage {
+    Parameter,
+    Field,
+    /// A list's item, a map's value, or a whole result.
+    Inner,
+}
+
+pub(super) fn tidy(text: &Option<String>) -> Option<String> {
+    text.as_deref().map(str::trim).filter(|text| !text.is_empty()).map(String::from)
+}
+
 impl Checker<'_> {
-    pub(super) fn declare_types(&mut self) {
-        let entries = self.section("types");
-        for (name, at) in &entries {
-            if built_in(name).is_some() || *name == "file" || name.ends_with('?') {
-                self.error(
-                    at.key(),
-                    format!("`{name}` cannot name a type of your own; choose another name"),
-                );
+    pub(super) fn field(
+        &mut self,
+        at: At<'_>,
+        name: &str,
+        spec: &TypeSpec,
+        usage: Usage,
+        owner: &str,
+    ) -> Option<Field> {
+        let field = Field::new(name, self.kind(at, spec, &format!("{owner} {name}"))?);
+        Some(self.refine(field, at, spec, usage))
+    }
+
+    /// Applies all that `spec` says beyond the type itself.
+    pub(super) fn refine(
+        &mut self,
+        mut field: Field,
+        at: At<'_>,
+        spec: &TypeSpec,
+        usage: Usage,
+    ) -> Field {
+        let is_marked =
+            |spec: &TypeSpec| matches!(spec, TypeSpec::Name(name) if name.ends_with('?'));
+        field.is_optional |= is_marked(spec);
+        if let TypeSpec::Detailed(details) = spec {
+            self.constrain(at, &mut field.ty, details);
+            field.is_optional = details
+                .optional
+                .unwrap_or(field.is_optional || details.base.as_ref().is_some_and(is_marked));
+            field.description = tidy(&details.description).or(field.description);
+            field.from.clone_from(&details.from);
+            match usage {
+                Usage::Parameter => self.parameter_details(&mut field, at, details),
+                Usage::Field => self.misplaced(
+                    at,
+                    &["default", "examples", "strict", "header"],
+                    "applies only to a parameter itself",
+                ),
+                Usage::Inner => self.misplaced(
+                    at,
+                    &["default", "examples", "strict", "header", "from"],
+                    "applies only to a parameter or a field",
+                ),
             }
-            self.type_names.insert((*name).to_owned(), self.rust_names.upper_camel(name));
         }
-        for (name, at) in &entries {
-            let rust_name = self.type_names[*name].clone();
-            if let Some(named) = self.definition(*at, &rust_name) {
-                self.types.insert(rust_name, named);
-            }
+        if usage == Usage::Inner && field.is_optional {
+            self.error(at, r#"only a parameter or a field can be optional; for a list, write `{ type: [string], optional: true }`"#);
         }
-        for (name, at) in entries {
-            if self.needs_itself(&self.type_names[name]) {
-                self.error(at.key(), format!("every `{name}` would hold another, without end; make that field optional, or a list"));
-            }
+        field
+    }
+
+    fn parameter_details(&mut self, field: &mut Field, at: At<'_>, details: &Details) {
+        field.is_strict = details.strict == Some(true);
+        field.header.clone_from(&details.header);
+        if let Some(header) = &details.header {
+            self.rule(at.get("header"), name::check_header(header));
+        }
+        if let Some(from) = &details.from {
+            let claim = from.strip_prefix("caller.").filter(|claim| !claim.is_empty());
+            let claim = self.rule(at.get("from"), claim.ok_or("a parameter can come only from the caller; name a claim, as in `from: caller.sub`"));
+            field.from = claim.map(String::from);
+            self.misplaced(at, &["default", "examples", "header"], "does not go with `from`");
+            field.default = None;
+            return;
+        }
+        if details.default.is_some() {
+            field.default = self.allowed(at.get("default"), field);
+        }
+        if details.examples.is_some() {
+            field.examples = Some(
+                at.get("examples")
+                    .items()
+                    .filter_map(|example| self.allowed(example, field))
+                    .collect(),
+            );
         }
     }
 
-    fn definition(&mut self, at: At<'_>, rust_name: &str) -> Option<Named> {
-        let is_enum = matches!(at.get("enum").node.content, Content::List(_));
-        let has_fields =
-            at.get("fields").exists && matches!(at.get("fields").node.content, Content::Map(_));
-        let is_detailed = (is_enum || has_fields)
-            && at.entries().all(|(key, _)| ["enum", "fields", "description"].contains(&key));
-        if !is_detailed {
-            let fields: IndexMap<String, TypeSpec> = self.entry(at)?;
-            return Some(Named { description: None, body: self.record(at, &fields, rust_name) });
-        }
-        let details: Details = self.entry(at)?;
-        let body = match self.exactly_one(
-            at,
-            "this type",
-            &[("enum", details.choices.is_some()), ("fields", details.fields.is_some())],
-        )? {
-            "enum" => self.choices(at.get("enum"), details.choices.as_ref()?),
-            _ => self.record(at.get("fields"), details.fields.as_ref()?, rust_name),
-        };
-        Some(Named { description: super::fields::tidy(&details.description), body })
-    }
-
-    fn needs_itself(&self, name: &str) -> bool {
-        let (mut open, mut seen) = (vec![name], HashSet::new());
-        while let Some(next) = open.pop() {
-            let Some(Named { body: Body::Record { fields, .. }, .. }) = self.types.get(next) else {
-                continue;
-            };
-            let needed = fields.iter().filter_map(|field| {
-                if let (Kind::Named(name), false) = (&field.ty.kind, field.is_optional) {
-                    Some(name.as_str())
-                } else {
-                    None
-                }
-            });
-            open.extend(needed.filter(|name| seen.insert(*name)));
-        }
-        seen.contains(name)
-    }
-
-    fn record(&mut self, at: At<'_>, fields: &IndexMap<String, TypeSpec>, owner: &str) -> Body {
+    pub(super) fn record(
+        &mut self,
+        at: At<'_>,
+        fields: &IndexMap<String, TypeSpec>,
+        owner: &str,
+    ) -> Body {
         if fields.is_empty() {
             self.absent(at, "a record needs fields; add some, or use the type `any`");
         }
@@ -104,7 +131,7 @@ impl Checker<'_> {
         Body::Record { fields: fields.collect(), is_closed: true }
     }
 
-    fn choices(&mut self, at: At<'_>, choices: &[String]) -> Body {
+    pub(super) fn choices(&mut self, at: At<'_>, choices: &[String]) -> Body {
         if choices.is_empty() {
             self.error(at, "an enum needs values; list them, as in `enum: [open, closed]`");
         }
@@ -227,14 +254,14 @@ impl Checker<'_> {
         })
     }
 
-    pub(super) fn constrain(&mut self, at: At<'_>, ty: &mut Type, details: &Details) {
+    fn constrain(&mut self, at: At<'_>, ty: &mut Type, details: &Details) {
         let actual = match ty.kind {
             Kind::String | Kind::Decimal | Kind::Date | Kind::DateTime => Some(Limits::Text),
             Kind::Integer | Kind::Number => Some(Limits::Number),
             Kind::List(_) => Some(Limits::List),
             _ => None,
         };
-        let parse = |keyword: &str, value: &Value| Constraint::parse(keyword, literal(value));
+        let parse = |keyword: &str, value: &Value| Constraint::parse(keyword, Literal::of(value));
         let given = Constraint::OPTIONS
             .into_iter()
             .zip(details.constraints())

@@ -6,7 +6,7 @@ use catalogen_rules::Number;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{is_required, items, members, resolved, text};
+use crate::json::{is_required, items, members, resolved, text};
 
 /// How a change affects clients.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -36,6 +36,7 @@ pub fn diff(old: &Value, new: &Value) -> Vec<Change> {
     let mut differ =
         Differ { changes: Vec::new(), subject: "server".to_owned(), compared: HashSet::new() };
     differ.wording("", "instructions", old, new);
+    let have_policies = old["hasPolicies"] == true && new["hasPolicies"] == true;
     for (list, kind, key) in [
         ("tools", "tool", "name"),
         ("resources", "resource", "uri"),
@@ -51,7 +52,12 @@ pub fn diff(old: &Value, new: &Value) -> Vec<Change> {
         for (name, pair) in pairs {
             differ.subject = format!("{kind} `{name}`");
             match pair {
-                [Some(old), Some(new)] => differ.item(old, new),
+                [Some(old), Some(new)] => {
+                    differ.item(old, new);
+                    if have_policies {
+                        differ.policies(old, new);
+                    }
+                }
                 [Some(_), None] => differ.add(true, "is gone".to_owned()),
                 _ => differ.add(false, "is new".to_owned()),
             }
@@ -95,6 +101,37 @@ impl Differ {
         }
     }
 
+    /// Only a catalog's manifest holds these.
+    fn policies(&mut self, old: &Value, new: &Value) {
+        match (old.get("confirm"), new.get("confirm")) {
+            (None, Some(_)) => {
+                self.add(true, "now needs a client that can ask for confirmation".to_owned())
+            }
+            (Some(_), None) => self.add(true, "now acts without asking".to_owned()),
+            _ => self.wording("", "confirm", old, new),
+        }
+        for (from, to, is_added) in [(new, old, true), (old, new, false)] {
+            for scope in
+                items(&from["scopes"]).iter().filter(|scope| !items(&to["scopes"]).contains(scope))
+            {
+                self.add(
+                    is_added,
+                    format!(
+                        "{} needs the scope {scope}",
+                        if is_added { "now" } else { "no longer" }
+                    ),
+                );
+            }
+        }
+        if old["requiresTask"] != new["requiresTask"] {
+            let is_added = new["requiresTask"] == true;
+            self.add(
+                is_added,
+                format!("{} needs a client with tasks", if is_added { "now" } else { "no longer" }),
+            );
+        }
+    }
+
     fn item(&mut self, old: &Value, new: &Value) {
         ["title", "description", "icons"]
             .into_iter()
@@ -117,26 +154,6 @@ impl Differ {
                 self.add(false, "has other hints".to_owned())
             }
             _ => {}
-        }
-        match (old.get("confirm"), new.get("confirm")) {
-            (None, Some(_)) => {
-                self.add(true, "now needs a client that can ask for confirmation".to_owned())
-            }
-            (Some(_), None) => self.add(true, "now acts without asking".to_owned()),
-            _ => self.wording("", "confirm", old, new),
-        }
-        for (from, to, is_added) in [(new, old, true), (old, new, false)] {
-            for scope in
-                items(&from["scopes"]).iter().filter(|scope| !items(&to["scopes"]).contains(scope))
-            {
-                self.add(
-                    is_added,
-                    format!(
-                        "{} needs the scope {scope}",
-                        if is_added { "now" } else { "no longer" }
-                    ),
-                );
-            }
         }
         if old["mimeType"] != new["mimeType"] {
             self.add(!old["mimeType"].is_null(), format!("is now of type {}", new["mimeType"]));
@@ -192,7 +209,7 @@ impl Differ {
                     spelt(&new[keyword])
                 ),
             );
-            if *keyword == "type" {
+            if *keyword == "type" && narrows && widens {
                 return;
             }
         }
@@ -254,7 +271,7 @@ impl Differ {
                     if schemas.is_input { (before, after) } else { (after, before) };
                 self.add(
                     fewer.is_empty()
-                        || !keyword.ends_with("yOf")
+                        || keyword != "anyOf"
                         || !fewer.iter().all(|form| more.contains(form)),
                     format!("{own} has other forms"),
                 );

@@ -6,13 +6,12 @@ use catalogen_rules::name;
 use heck::ToSnakeCase;
 use serde_json::Value;
 
-use super::{MOST_TOOLS, is_hidden, items, members, text, tokens};
+use super::{LONGEST_PAIR, MOST_TOOLS, is_hidden, tokens};
+use crate::json::{items, members, text};
 
 /// Claude Code cuts descriptions here.
 const LONGEST_DESCRIPTION: usize = 2048;
 const MOST_TOKENS: usize = 1000;
-/// Cursor's limit on a server's name and a tool's together.
-const LONGEST_PAIR: usize = 59;
 /// OpenAI's limit in strict mode.
 const DEEPEST: usize = 10;
 const NEARLY_THE_SAME: f64 = 0.9;
@@ -25,7 +24,7 @@ const WRITING_VERBS: [&str; 22] = [
 
 /// What a [`Lint`] is about. Items go by their section and name.
 #[derive(Clone, Debug)]
-pub enum Subject {
+pub(crate) enum Subject {
     /// The server as a whole.
     Server,
     /// An item.
@@ -40,7 +39,7 @@ pub enum Subject {
 #[derive(Clone, Debug)]
 pub struct Lint {
     /// What has it.
-    pub subject: Subject,
+    pub(crate) subject: Subject,
     /// What it is, and after `; ` the remedy.
     pub message: String,
 }

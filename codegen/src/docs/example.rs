@@ -3,7 +3,7 @@
 use catalogen_rules::Pattern;
 use serde_json::{Value, json};
 
-use crate::contract::{is_required, items, members, resolved, text};
+use crate::json::{is_required, items, members, resolved, text};
 
 const DEEPEST: usize = 6;
 

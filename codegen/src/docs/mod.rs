@@ -54,7 +54,7 @@ pub fn files(manifest: &Value, templates: Option<&Path>) -> io::Result<Vec<File>
     Ok(files)
 }
 
-/// With the filters `text`, `code`, `cell_code` and `fenced`, which keep any text as text in Markdown.
+/// With the filters `text`, `line`, `code`, `cell_code` and `fenced`, which keep any text as text in Markdown.
 pub(crate) fn environment() -> Environment<'static> {
     let mut environment = Environment::new();
     let syntax = SyntaxConfig::builder()

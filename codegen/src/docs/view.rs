@@ -1,10 +1,11 @@
 //! What the templates get: a manifest with its schemas laid out as rows.
 
-use catalogen_rules::{Constraint, Literal, Number};
+use catalogen_rules::{Constraint, Literal};
 use serde_json::{Value, json};
 
 use super::example::example;
-use crate::contract::{input_schema, is_required, items, members, resolved, text, tokens};
+use crate::contract::{input_schema, tokens};
+use crate::json::{is_required, items, members, resolved, text};
 
 const DEEPEST: usize = 6;
 const MOST_ROWS: usize = 300;
@@ -151,12 +152,10 @@ fn rules(schema: &Value) -> Vec<String> {
         "const" => Some(format!("always {value}")),
         "pattern" => Some(format!("matching {}", text(value))),
         _ => {
-            let demand = Constraint::parse(
-                keyword,
-                Some(Literal::Number(Number::parse(&value.as_number()?.to_string())?)),
-            )?
-            .ok()?
-            .to_string();
+            let demand =
+                Constraint::parse(keyword, Literal::of(value).filter(|_| value.is_number()))?
+                    .ok()?
+                    .to_string();
             Some(demand.split_once(' ')?.1.to_owned())
         }
     };

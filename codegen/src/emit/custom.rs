@@ -6,15 +6,11 @@ use quote::quote;
 use super::items::{allow_many, variables};
 use super::names::doc_comment;
 use super::{Emitter, bodies, types};
-use crate::model::{Action, Item};
+use crate::model::Item;
 
 pub(super) const HEADER: &str = "//! Your code for the catalog's `rust: true` items. catalogen never touches this file again.\n";
 
 impl Emitter<'_> {
-    fn own_items(&self) -> impl Iterator<Item = &Item> {
-        self.catalog.items.iter().filter(|item| matches!(item.action, Action::Rust))
-    }
-
     fn signature(&self, item: &Item) -> TokenStream {
         let (method, output) =
             (&self.methods[&(item.role.section(), item.name.as_str())], bodies::output(item));
@@ -31,7 +27,7 @@ impl Emitter<'_> {
             );
             quote!(#comment #allowance #signature;)
         };
-        let methods = self.own_items().map(method);
+        let methods = self.catalog.own_rust().map(method);
         let interface = quote! {
             #[doc = " What the catalog leaves to your Rust. `Handlers` in `custom.rs` implements it."]
             #[allow(clippy::wrong_self_convention, reason = "the names are the catalog's")]
@@ -52,7 +48,7 @@ impl Emitter<'_> {
             );
             quote!(#[allow(unused_variables)] #signature { Err(ToolError::new(#message)) })
         };
-        let methods = self.own_items().map(method);
+        let methods = self.catalog.own_rust().map(method);
         vec![
             quote!(
                 pub struct Handlers;

@@ -24,7 +24,6 @@ pub(crate) struct Emitted {
     pub files: Vec<File>,
     /// In alphabetical order.
     pub modules: Vec<&'static str>,
-    pub has_sources: bool,
 }
 
 struct Emitter<'a> {
@@ -40,14 +39,14 @@ struct Emitter<'a> {
 pub(crate) fn emit(catalog: &Catalog) -> std::io::Result<Emitted> {
     let (mut fields, mut methods) = (Names::for_variables(), Names::default());
     methods.snake("new");
-    let own_rust = catalog.items.iter().filter(|item| matches!(item.action, Action::Rust));
     let mut emitter = Emitter {
         catalog,
         source_fields: catalog
             .used_sources()
             .map(|(name, _)| (name.as_str(), fields.snake(name)))
             .collect(),
-        methods: own_rust
+        methods: catalog
+            .own_rust()
             .map(|item| ((item.role.section(), item.name.as_str()), methods.snake(&item.name)))
             .collect(),
         files: Vec::new(),
@@ -80,7 +79,17 @@ pub(crate) fn emit(catalog: &Catalog) -> std::io::Result<Emitted> {
         ));
         modules.push(name);
     }
-    Ok(Emitted { files: emitter.files, modules, has_sources })
+    Ok(Emitted { files: emitter.files, modules })
+}
+
+impl Emitted {
+    pub fn declarations(&self, except: &str) -> String {
+        self.modules
+            .iter()
+            .filter(|name| **name != except)
+            .map(|name| format!("mod {name};\n"))
+            .collect()
+    }
 }
 
 impl Emitter<'_> {

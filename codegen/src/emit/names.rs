@@ -48,6 +48,9 @@ const PRELUDE: [&str; 20] = [
     "Box", "Clone", "Copy", "Custom", "Debug", "Default", "Err", "From", "Into", "None", "Ok",
     "Option", "Result", "Self", "Send", "Sized", "Some", "String", "Sync", "Vec",
 ];
+/// The macros judge these by their spelling.
+const KNOWN_TO_MACROS: [&str; 6] =
+    ["BTreeSet", "HashMap", "HashSet", "Path", "PathBuf", "VecDeque"];
 /// The variables of generated bodies, and names that clippy refuses.
 const LOCALS: [&str; 11] = [
     "sources",
@@ -70,7 +73,13 @@ pub(crate) struct Names(HashSet<String>);
 impl Names {
     pub fn for_types() -> Self {
         let imported = IMPORTS.iter().flat_map(|(_, names)| *names);
-        Self(imported.chain(&PRELUDE).map(|name| (*name).to_owned()).collect())
+        Self(
+            imported
+                .chain(&PRELUDE)
+                .chain(&KNOWN_TO_MACROS)
+                .map(|name| (*name).to_owned())
+                .collect(),
+        )
     }
 
     pub(super) fn for_variables() -> Self {

@@ -5,11 +5,12 @@ use std::fmt;
 use std::path::Path;
 
 use catalogen_backends::{text as files, yaml};
+use percent_encoding::percent_decode_str;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use super::prose;
-use crate::contract::{items, members, text};
+use crate::json::{items, members, text};
 
 const METHODS: [&str; 8] = ["get", "head", "options", "post", "put", "patch", "delete", "trace"];
 const MOST_HOPS: usize = 32;
@@ -79,8 +80,7 @@ impl Document {
         let pointer = reference
             .strip_prefix('#')
             .ok_or_else(|| format!("`{shown}` is in another document, which is not fetched"))?;
-        let decoded =
-            || self.0.pointer(&pointer.replace("%7B", "{").replace("%7D", "}").replace("%20", " "));
+        let decoded = || self.0.pointer(&percent_decode_str(pointer).decode_utf8_lossy());
         self.0
             .pointer(pointer)
             .or_else(decoded)

@@ -5,39 +5,27 @@ mod parts;
 mod prose;
 mod requests;
 mod responses;
+mod selection;
 mod shapes;
 mod sources;
+mod tools;
 
-use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
-use catalogen_rules::name;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, json};
 
-use crate::contract::{items, text};
+use crate::contract::LONGEST_PAIR;
+use crate::json::{items, text};
 use crate::yaml_writer;
-use document::{Document, Operation};
+use document::Document;
 use parts::Side;
-use requests::Request;
 use shapes::Shapes;
 use sources::Sources;
+use tools::{share_headers, tool};
 
-/// Cursor's limit on a server's name and a tool's together.
-const LONGEST_PAIR: usize = 59;
+pub use selection::Selection;
+
 const LONGEST_SERVER_NAME: usize = 14;
-
-/// Which operations to import. Within a kind any may match, and every kind that is given must.
-#[derive(Clone, Debug, Default)]
-pub struct Selection {
-    /// Tags, in any letter case.
-    pub tags: Vec<String>,
-    /// Paths, each with all below it.
-    pub paths: Vec<String>,
-    /// Operation ids, or the names that they get.
-    pub ids: Vec<String>,
-    /// Whether to include those that write.
-    pub writes: bool,
-}
 
 /// An operation that became a tool.
 #[derive(Clone, Debug)]
@@ -126,134 +114,4 @@ pub fn import(file: &Path, selection: &Selection) -> Result<Import, String> {
     let advice = "# Imported from an OpenAPI document. Keep the tools that a model needs, and cut each `returns`\n# down to the fields that may leave the server.\n";
     import.yaml = advice.to_owned() + &yaml_writer::document(&catalog);
     Ok(import)
-}
-
-fn tool(
-    operation: &Operation<'_>,
-    source: &str,
-    request: Request,
-    returns: Option<Value>,
-    shapes: &mut Shapes<'_>,
-) -> Value {
-    let summary = prose::description(operation);
-    let mut tool = json!({ "description": summary });
-    for param in &request.params {
-        tool["params"][&param.0] = shapes.member(&param.1, Side::Request);
-    }
-    if let Some(returns) = returns {
-        tool["returns"] = returns;
-    }
-    match operation.method {
-        "options" => tool["read_only"] = true.into(),
-        _ if operation.writes() => tool["read_only"] = false.into(),
-        _ => {}
-    }
-    if operation.method == "delete" {
-        let action = prose::plain(text(&operation.spec["summary"]), 80).replace(['{', '}'], "");
-        let action = if action.is_empty() { operation.name.replace('_', " ") } else { action };
-        let required = request
-            .params
-            .iter()
-            .filter(|(_, member)| member.is_required)
-            .map(|(name, _)| format!("{name} {{{{ {name} }}}}"));
-        let subjects = required.collect::<Vec<_>>().join(", ");
-        tool["destructive"] = true.into();
-        tool["confirm"] = format!(
-            "{}{}{subjects}?",
-            action.trim_end_matches(['.', '?']),
-            if subjects.is_empty() { "" } else { ": " }
-        )
-        .into();
-    }
-    tool["http"] = json!({ "source": source });
-    for (key, value) in request.http {
-        tool["http"][key] = value;
-    }
-    tool
-}
-
-/// Moves a fixed header that most of a source's tools send, such as an API version, to the source.
-fn share_headers(sources: &mut Map<String, Value>, tools: &mut Map<String, Value>) {
-    for (name, source) in sources {
-        let mut requests: Vec<_> = tools
-            .values_mut()
-            .map(|tool| &mut tool["http"])
-            .filter(|http| http["source"] == *name)
-            .collect();
-        let mut counts = BTreeMap::<(String, String), usize>::new();
-        for (header, value) in
-            requests.iter().flat_map(|http| crate::contract::members(&http["headers"]))
-        {
-            *counts.entry((header.clone(), text(value).to_owned())).or_default() +=
-                usize::from(!text(value).contains('{') && header != "Content-Type");
-        }
-        let total = requests.len();
-        for ((header, value), _) in
-            counts.into_iter().filter(|(_, count)| *count > 1 && count * 2 > total)
-        {
-            for http in requests.iter_mut().filter_map(|http| http.as_object_mut()) {
-                let Some(Value::Object(headers)) = http.get_mut("headers") else { continue };
-                headers.retain(|own, own_value| *own != header || *own_value != value);
-                http.retain(|key, value| key != "headers" || *value != json!({}));
-            }
-            source["headers"][header] = value.into();
-        }
-    }
-}
-
-impl Selection {
-    fn tests<'a>(
-        &'a self,
-        operation: &'a Operation<'_>,
-    ) -> [(&'static str, Vec<(&'a String, bool)>); 3] {
-        let has_tag = |tag: &String| {
-            items(&operation.spec["tags"]).iter().any(|own| text(own).eq_ignore_ascii_case(tag))
-        };
-        let is_under = |path: &String| {
-            operation
-                .path
-                .strip_prefix(path.trim_end_matches(['/', '*']))
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-        };
-        let is_named = |id: &String| operation.spec["operationId"] == *id || operation.name == *id;
-        let test = |wanted: &'a [String], passes: &dyn Fn(&String) -> bool| {
-            wanted.iter().map(|one| (one, passes(one))).collect()
-        };
-        [
-            ("tag", test(&self.tags, &has_tag)),
-            ("path", test(&self.paths, &is_under)),
-            ("id", test(&self.ids, &is_named)),
-        ]
-    }
-
-    fn matches(&self, operation: &Operation<'_>) -> bool {
-        self.tests(operation)
-            .iter()
-            .all(|(_, tests)| tests.is_empty() || tests.iter().any(|(_, passes)| *passes))
-    }
-
-    /// A tag, path or id that matches nothing is probably misspelt.
-    fn check(&self, operations: &[Operation<'_>]) -> Result<(), String> {
-        let all = operations.iter().flat_map(|operation| self.tests(operation));
-        let matched: HashSet<_> = all
-            .flat_map(|(kind, tests)| {
-                tests.into_iter().filter(|(_, passes)| *passes).map(move |(one, _)| (kind, one))
-            })
-            .collect();
-        for (kind, wanted) in [("tag", &self.tags), ("path", &self.paths), ("id", &self.ids)] {
-            let Some(one) = wanted.iter().find(|one| !matched.contains(&(kind, *one))) else {
-                continue;
-            };
-            let known = operations.iter().flat_map(|operation| match kind {
-                "tag" => items(&operation.spec["tags"]).iter().map(text).collect(),
-                "path" => vec![operation.path],
-                _ => vec![operation.name.as_str()],
-            });
-            return Err(format!(
-                "no operation has the {kind} `{one}`; {}",
-                name::suggest(one, indexmap::IndexSet::<_>::from_iter(known))
-            ));
-        }
-        Ok(())
-    }
 }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::document::Document;
-use crate::contract::{items, members, text};
+use crate::json::{items, members, text};
 
 pub(super) const DEEPEST: usize = 24;
 

@@ -2,10 +2,7 @@
 
 use heck::ToSnakeCase;
 
-use super::document::Operation;
-use crate::contract::{is_hidden, text};
-
-const LONGEST_DESCRIPTION: usize = 300;
+use crate::contract::is_hidden;
 
 pub(super) fn snake(text: &str) -> String {
     text.replace(|c: char| !c.is_ascii_alphanumeric(), " ").to_snake_case()
@@ -42,25 +39,6 @@ pub(super) fn plain(markup: &str, longest: usize) -> String {
     match (line[..end].rfind(". ").filter(|stop| *stop > end / 4), line[..end].rfind(' ')) {
         (Some(stop), _) => line[..=stop].to_owned(),
         (None, space) => format!("{}…", &line[..space.unwrap_or(end)]),
-    }
-}
-
-pub(super) fn description(operation: &Operation<'_>) -> String {
-    let (summary, details) = (
-        plain(text(&operation.spec["summary"]), 120),
-        plain(text(&operation.spec["description"]), LONGEST_DESCRIPTION),
-    );
-    let summary = summary.trim_end_matches('.');
-    let description = match (summary, details.as_str()) {
-        ("", "") => format!("Calls {operation}."),
-        (_, "") => format!("{summary}."),
-        _ if details.to_lowercase().contains(&summary.to_lowercase()) => details,
-        _ => format!("{summary}. {details}"),
-    };
-    if operation.spec["deprecated"] == true {
-        format!("Deprecated. {description}")
-    } else {
-        description
     }
 }
 

@@ -1,6 +1,6 @@
 //! An operation's parameters and body, as a tool's `params` and `http`.
 
-use catalogen_backends::rest::is_secret_header;
+use catalogen_backends::rest::is_secret_name;
 use catalogen_rules::name;
 use indexmap::IndexMap;
 use serde_json::{Map, Value, json};
@@ -9,7 +9,7 @@ use super::document::Operation;
 use super::parts::Side;
 use super::prose;
 use super::shapes::{Member, Shape, Shapes};
-use crate::contract::{members, text};
+use crate::json::{members, text};
 
 const FORM: &str = "application/x-www-form-urlencoded";
 
@@ -57,7 +57,7 @@ pub(super) fn of<'a>(
                 continue;
             }
             "header" if name::check_header(wire).is_err() => "its name is not a header's",
-            "header" if is_secret_header(wire) => {
+            "header" if is_secret_name(wire) => {
                 "it looks like a credential, which belongs in the source's `headers`"
             }
             "header" => {
@@ -141,10 +141,8 @@ fn member<'a>(parameter: &'a Value, shapes: &mut Shapes<'a>) -> Member {
 impl Request {
     /// Adds a parameter under a free name that hosts accept, and returns its gap.
     fn add(&mut self, wire: &str, place: &str, member: Member) -> String {
-        let is_fit = (1..=name::MAX_LENGTH).contains(&wire.len())
-            && wire.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c));
         let spelt = prose::snake(&wire.replace('<', " before ").replace('>', " after "));
-        let plain = if is_fit {
+        let plain = if name::is_parameter(wire) {
             wire
         } else {
             Some(&spelt[..spelt.len().min(48)]).filter(|spelt| !spelt.is_empty()).unwrap_or("value")

@@ -6,7 +6,7 @@ use super::document::Operation;
 use super::parts::Side;
 use super::requests::is_json;
 use super::shapes::{Shape, Shapes};
-use crate::contract::members;
+use crate::json::members;
 
 /// `None` for a write that gives nothing back.
 pub(super) fn of<'a>(

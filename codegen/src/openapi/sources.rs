@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::document::{Document, Operation};
 use super::prose;
-use crate::contract::{items, members, text};
+use crate::json::{items, members, text};
 
 pub(super) struct Sources<'a> {
     document: &'a Document,

@@ -2,15 +2,15 @@
 
 mod handlers;
 mod sources;
-
-use std::path::Path;
+mod trial;
 
 use catalogen::{
-    Builder, Definition, Handler, Parameter, Prompt, Resource, Server, StartError, Tool, ToolError,
+    Builder, Definition, Handler, Parameter, Prompt, Resource, Server, StartError, Task, Tool,
+    ToolError,
 };
 use serde_json::{Value, json};
 
-use crate::model::{Action, Catalog, Field, Item, Role, Source, Type};
+use crate::model::{Catalog, Field, Item, Role, Type};
 use crate::schema::Schemas;
 use handlers::Handlers;
 
@@ -21,7 +21,8 @@ impl Catalog {
         Ok(self.builder(Some(&Handlers::new(sources, &self.types))))
     }
 
-    /// What the server lists, with each item's `scopes` and `confirm`. It opens nothing.
+    /// What the server lists, with the policies that the protocol does not list: each item's
+    /// `scopes`, `confirm` and `requiresTask`. It opens nothing.
     pub fn manifest(&self) -> Result<Value, StartError> {
         let mut manifest = self.builder(None).manifest()?;
         let items: std::collections::HashMap<_, _> = self
@@ -40,82 +41,22 @@ impl Catalog {
                 if !item.scopes.is_empty() {
                     listed["scopes"] = json!(item.scopes);
                 }
-                if let Role::Tool(crate::model::ToolOptions { confirm: Some(sentence), .. }) =
-                    &item.role
-                {
+                let Role::Tool(options) = &item.role else { continue };
+                if let Some(sentence) = &options.confirm {
                     listed["confirm"] = sentence.as_str().into();
+                }
+                if options.task == Some(Task::Required) {
+                    listed["requiresTask"] = true.into();
                 }
             }
         }
+        manifest["hasPolicies"] = true.into();
         Ok(manifest)
     }
 
     /// The items that only a generated server can run.
-    pub fn needing_rust(&self) -> Vec<&str> {
-        self.items
-            .iter()
-            .filter(|item| matches!(item.action, Action::Rust))
-            .map(|item| item.name.as_str())
-            .collect()
-    }
-
-    /// Drops all but one tool and the fixed resources, so that only its source is opened.
-    pub fn keep_only_tool(&mut self, name: &str) -> Result<(), String> {
-        let tools = || {
-            self.items
-                .iter()
-                .filter(|item| matches!(item.role, Role::Tool(_)))
-                .map(|item| item.name.as_str())
-        };
-        if tools().all(|tool| tool != name) {
-            return Err(format!(
-                "unknown tool `{name}`; {}",
-                catalogen_rules::name::suggest(name, tools())
-            ));
-        }
-        self.items.retain(|item| match item.role {
-            Role::Tool(_) => item.name == name,
-            _ => matches!(item.action, Action::Text(_) | Action::File { .. }),
-        });
-        Ok(())
-    }
-
-    /// Makes it safe to test: REST calls go to `mock` with no credentials, and SQLite writes go to
-    /// copies in `scratch`. Returns the tools that write to PostgreSQL, which must not be called.
-    pub fn isolate(&mut self, mock: &str, scratch: &Path) -> std::io::Result<Vec<String>> {
-        let mut unsafe_tools = Vec::new();
-        for (name, source) in &mut self.sources {
-            let writers =
-                self.items.iter().filter(|item| item.writes() && item.source() == Some(name));
-            match source {
-                Source::Rest(connection) => {
-                    **connection = catalogen_backends::rest::Connection {
-                        base_url: mock.to_owned(),
-                        retries: 0,
-                        ..Default::default()
-                    }
-                }
-                Source::Postgres(..) => unsafe_tools.extend(writers.map(|item| item.name.clone())),
-                Source::Sqlite(path, _) if writers.count() > 0 => {
-                    let (original, copy) = (
-                        self.folder.join(
-                            catalogen_backends::settings::Environment::default().expand(path),
-                        ),
-                        scratch.join(name),
-                    );
-                    catalogen_backends::sql::Sqlite::copy(&original, &copy)
-                        .map_err(std::io::Error::other)?;
-                    *path = copy.to_string_lossy().into_owned();
-                }
-                _ => {}
-            }
-        }
-        for item in &mut self.items {
-            if let Action::Rest(request) = &mut item.action {
-                request.headers.retain(|(_, value)| !value.contains("${"));
-            }
-        }
-        Ok(unsafe_tools)
+    pub fn needing_rust(&self) -> impl Iterator<Item = &str> {
+        self.own_rust().map(|item| item.name.as_str())
     }
 
     fn builder(&self, handlers: Option<&Handlers<'_>>) -> Builder {

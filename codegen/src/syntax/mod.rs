@@ -239,3 +239,6 @@ impl<'de> Deserialize<'de> for Switch {
             .deserialize(yaml)
     }
 }
+
+/// An entry of `types:` with no other keys than these is not a list of fields.
+pub(crate) const DECLARATION_KEYS: [&str; 3] = ["enum", "fields", "description"];

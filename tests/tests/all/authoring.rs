@@ -212,3 +212,57 @@ fn the_catalogs_schema_accepts_the_examples_and_refuses_a_slip() {
         );
     }
 }
+
+#[test]
+fn diff_looks_past_a_wider_type_and_at_what_a_client_needs() {
+    let catalog = |tool: &str| {
+        format!(
+            "catalogen: 1\nname: a\ntools:\n  t: {{ description: T., rust: true, confirm: Sure?, {tool} }}"
+        )
+    };
+    let folder = Folder::with(&[
+        ("old.yaml", &catalog("params: { n: { type: integer, max: 100 } }")),
+        ("new.yaml", &catalog("params: { n: { type: number, max: 5 } }, task: required")),
+    ]);
+    let changes = folder.catalogen(&["diff", "old.yaml", "new.yaml"]).failed();
+    assert_has(&changes, "`maximum` went from 100 to 5");
+    assert_has(&changes, "now needs a client with tasks");
+
+    let server = program("catalogen");
+    let listed = folder.catalogen(&[
+        "manifest",
+        "--",
+        server.get_program().to_str().unwrap(),
+        "serve",
+        "old.yaml",
+    ]);
+    folder.write("listed.json", listed.succeeded());
+    assert_eq!(folder.catalogen(&["diff", "listed.json", "old.yaml"]).succeeded(), "No changes.\n");
+}
+
+#[test]
+fn call_and_test_run_all_that_needs_no_rust() {
+    let catalog = "catalogen: 1
+name: a
+sources: { help: { articles: [{ id: 1, title: Apples, body: Red. }] } }
+tools:
+  search: { description: S., search: help, task: required, app: 'ui://app' }
+resources:
+  app: { uri: 'ui://app', rust: true }
+x-prompts:
+  hidden: { template: Hidden. }
+tests:
+  - { call: search, with: { query: apple }, finds: 1 }
+  - { read: 'ui://app' }
+";
+    let folder = Folder::with(&[("catalog.yaml", catalog)]);
+    assert_has(
+        folder.catalogen(&["call", "catalog.yaml", "search", "query=apple"]).succeeded(),
+        "Red.",
+    );
+    assert_has(
+        folder.catalogen(&["test", "catalog.yaml"]).succeeded(),
+        "1 passed, 0 failed, 1 skipped",
+    );
+    assert!(!folder.catalogen(&["manifest", "catalog.yaml"]).succeeded().contains("hidden"));
+}

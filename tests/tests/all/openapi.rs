@@ -71,3 +71,25 @@ fn operations_are_chosen_by_tag_path_or_id() {
     folder.write("api.yaml", r#"{"swagger": "2.0"}"#);
     assert_has(import(&folder, &["--list"]).failed(), "swagger2openapi");
 }
+
+#[test]
+fn a_type_that_holds_itself_stays_small_however_it_is_wrapped() {
+    let node = json!({ "$ref": "#/components/schemas/N%C3%B6de" });
+    for child in [
+        json!({ "anyOf": [node, { "type": "null" }] }),
+        json!({ "allOf": [node, { "description": "A child." }] }),
+        json!({ "allOf": [node, { "properties": { "weight": { "type": "number" } } }] }),
+        json!({ "oneOf": [{ "type": "array", "items": node }, node] }),
+    ] {
+        let answer = json!({ "content": { "application/json": { "schema": node } } });
+        let document = json!({
+            "openapi": "3.1.0",
+            "paths": { "/tree": { "get": { "responses": { "200": answer } } } },
+            "components": { "schemas": { "Nöde": { "properties": { "a": child, "b": child, "c": child } } } },
+        });
+        let folder = Folder::with(&[("api.yaml", &document.to_string())]);
+        import(&folder, &["--out", "catalog.yaml"]).succeeded();
+        let catalog = folder.read("catalog.yaml");
+        assert!(catalog.contains("types:") && catalog.len() < 2000, "{catalog}");
+    }
+}

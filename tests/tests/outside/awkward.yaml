@@ -9,6 +9,7 @@ sources:
 types:
   Self: { enum: [type, self, 2fa, a-b, a_b, A B, "", é, 中] }
   String: { fields: { type: string, Vec: "Option?" } }
+  Path: { a: string }
   Option:
     self: Self
     2fa: boolean?
@@ -24,6 +25,7 @@ tools:
     description: *code
     params:
       type: { type: Self, default: a-b }
+      path: Path?
       self: { type: string, default: *code }
       2fa: { type: boolean, default: false }
       order-id: { type: integer, min: -9007199254740993, default: 9007199254740993 }

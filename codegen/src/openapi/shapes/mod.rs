@@ -7,16 +7,15 @@ mod write;
 
 use std::collections::HashMap;
 
-use catalogen_rules::{Constraint, Subject};
+use catalogen_rules::{Constraint, Literal, Subject};
 use indexmap::IndexMap;
 use serde_json::{Map, Value};
 
 use super::document::Document;
 use super::parts::{DEEPEST, Parts, Side};
 use super::prose;
-use crate::contract::{is_required, items, text};
 use crate::emit::names::Names;
-use crate::schema::literal;
+use crate::json::{is_required, items, members, text};
 
 const LONGEST_DESCRIPTION: usize = 160;
 /// Types are written out in full in a tool's schema, and some documents link everything to everything.
@@ -55,11 +54,32 @@ struct Record {
 pub(super) struct Shapes<'a> {
     pub document: &'a Document,
     records: Vec<Record>,
-    by_reference: HashMap<(&'a str, Side), Shape>,
+    /// By where the schema is in the document, so that none is read twice.
+    known: HashMap<(*const Value, Side), Shape>,
     types: Map<String, Value>,
     names: Names,
     /// What could not be expressed for the current operation.
     pub notes: Vec<String>,
+}
+
+/// The `X` in `allOf: [X]` and `anyOf: [X, null]`, which only describe a reference or make it optional.
+fn wrapped(schema: &Value) -> Option<&Value> {
+    let adds_nothing = |part: &Value| {
+        members(part).all(|(key, value)| {
+            ["description", "nullable", "title"].contains(&key.as_str())
+                || (key == "type" && value == "null")
+        })
+    };
+    let mut parts = ["allOf", "anyOf", "oneOf"]
+        .into_iter()
+        .flat_map(|keyword| items(&schema[keyword]))
+        .filter(|part| !adds_nothing(part));
+    let is_plain = schema.get("properties").is_none() && schema.get("required").is_none();
+    parts.next().filter(|only| {
+        is_plain
+            && parts.next().is_none()
+            && (only.get("$ref").is_some() || schema.get("allOf").is_some())
+    })
 }
 
 impl<'a> Shapes<'a> {
@@ -67,7 +87,7 @@ impl<'a> Shapes<'a> {
         Self {
             document,
             records: Vec::new(),
-            by_reference: HashMap::new(),
+            known: HashMap::new(),
             types: Map::new(),
             names: Names::default(),
             notes: Vec::new(),
@@ -79,20 +99,18 @@ impl<'a> Shapes<'a> {
     }
 
     pub fn of(&mut self, schema: &'a Value, side: Side, depth: usize) -> Shape {
-        let [only] = items(&schema["allOf"]) else { return self.of_own(schema, side, depth) };
-        // `allOf: [X]` is how 3.0 puts a description beside a reference.
-        if schema.get("properties").is_none() && schema.get("required").is_none() {
-            self.of(only, side, depth + 1)
-        } else {
-            self.of_own(schema, side, depth)
+        if let Some(inner) = wrapped(schema) {
+            return self.of(inner, side, depth + 1);
         }
-    }
-
-    fn of_own(&mut self, schema: &'a Value, side: Side, depth: usize) -> Shape {
         let reference = schema["$ref"].as_str();
-        if let Some(known) =
-            reference.and_then(|reference| self.by_reference.get(&(reference, side)))
-        {
+        let key = (std::ptr::from_ref(self.document.resolve(schema).unwrap_or(schema)), side);
+        if let Some(known) = self.known.get(&key) {
+            // A record that holds itself needs a name.
+            if let Shape::Record(index) = *known
+                && self.records[index].parts == 0
+            {
+                self.records[index].origin.get_or_insert_with(|| "nested".to_owned());
+            }
             return known.clone();
         }
         let schema = match self.document.resolve(schema) {
@@ -105,13 +123,6 @@ impl<'a> Shapes<'a> {
                 return Shape::Any;
             }
         };
-        // Known before its fields are, so that a cycle finds it.
-        let remember = |shapes: &mut Self, shape: &Shape| {
-            drop(
-                reference
-                    .map(|reference| shapes.by_reference.insert((reference, side), shape.clone())),
-            )
-        };
         let mut parts = Parts::default();
         parts.gather(self.document, schema, true, depth);
         let mut shape = if parts.has_fields(self.document, side)
@@ -122,17 +133,18 @@ impl<'a> Shapes<'a> {
                 reference.and_then(|reference| reference.rsplit('/').next()).map(String::from),
             );
             self.records.push(Record { origin, ..Record::default() });
-            remember(self, &Shape::Record(index));
+            // Known before its fields are, so that a cycle finds it.
+            self.known.insert(key, Shape::Record(index));
             self.fill_record(index, &parts, side, depth);
             Shape::Record(index)
         } else {
-            remember(self, &Shape::Any);
+            self.known.extend(reference.map(|_| (key, Shape::Any)));
             self.without_fields(&parts, side, depth)
         };
         if side == Side::Response {
             parts.examples().for_each(|example| shape = self.widened(&shape, example));
         }
-        remember(self, &shape);
+        self.known.insert(key, shape.clone());
         shape
     }
 
@@ -282,7 +294,7 @@ impl<'a> Shapes<'a> {
         let example = parts.keyword("example").and_then(Value::as_str).map(Subject::Text);
         for (option, keyword) in Constraint::OPTIONS {
             let Some(value) = parts.bound(keyword, kind) else { continue };
-            match Constraint::parse(keyword, literal(&value)) {
+            match Constraint::parse(keyword, Literal::of(&value)) {
                 Some(Ok(constraint))
                     if keyword == "format"
                         && example.is_some_and(|example| !constraint.admits(example)) =>
@@ -371,9 +383,9 @@ impl Shape {
         let keeps = |(option, keyword): (&str, &str)| {
             let constraint = constraints
                 .get(option)
-                .and_then(|bound| Constraint::parse(keyword, literal(bound))?.ok());
+                .and_then(|bound| Constraint::parse(keyword, Literal::of(bound))?.ok());
             constraint
-                .zip(literal(value))
+                .zip(Literal::of(value))
                 .is_none_or(|(constraint, value)| constraint.admits(Subject::from(value)))
         };
         is_of_type

@@ -3,6 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::{Member, Shape, Shapes, Side};
+use crate::syntax::DECLARATION_KEYS;
 
 impl Shapes<'_> {
     /// As a catalog writes it.
@@ -61,8 +62,7 @@ impl Shapes<'_> {
             .map(|(name, member)| (name.clone(), self.member(member, side)))
             .collect();
         let Some(name) = name else { return json!({ "fields": fields }) };
-        let looks_detailed =
-            fields.keys().all(|key| ["enum", "fields", "description"].contains(&key.as_str()));
+        let looks_detailed = fields.keys().all(|key| DECLARATION_KEYS.contains(&key.as_str()));
         self.types.insert(
             name.clone(),
             if looks_detailed { json!({ "fields": fields }) } else { fields.into() },

@@ -1,11 +1,11 @@
 //! `tests:`
 
 use catalogen_backends::yaml::{Content, Node};
-use catalogen_rules::name;
+use catalogen_rules::{UriTemplate, name};
 use serde_json::{Map, Value};
 
 use super::{At, Checker};
-use crate::model::{Action, Expectation, Item, Reply, Test};
+use crate::model::{Action, Expectation, Item, Reply, Role, Test, Verb};
 use crate::syntax;
 
 impl Checker<'_> {
@@ -92,7 +92,14 @@ impl Checker<'_> {
         Some(Test {
             name: written.name.unwrap_or_else(|| format!("{target}{shown}")),
             line: at.key().line,
-            verb,
+            verb: match verb {
+                "call" => Verb::Call,
+                "read" => Verb::Read,
+                _ => Verb::Prompt,
+            },
+            needs_rust: item
+                .or_else(|| resource_at(&target, items))
+                .is_some_and(|item| matches!(item.action, Action::Rust)),
             target,
             arguments: arguments.into(),
             claims: written.caller.into_iter().collect(),
@@ -101,6 +108,15 @@ impl Checker<'_> {
             expectations,
         })
     }
+}
+
+fn resource_at<'a>(uri: &str, items: &'a [Item]) -> Option<&'a Item> {
+    let matching = items.iter().filter_map(|item| {
+        let Role::Resource { uri: template, .. } = &item.role else { return None };
+        let template = UriTemplate::parse(template).ok()?;
+        template.capture(uri).map(|_| (template.specificity(), item))
+    });
+    matching.max_by_key(|(specificity, _)| *specificity).map(|(_, item)| item)
 }
 
 /// Numbers keep their spelling, so that a canned `19.90` is not sent as `19.9`.
