@@ -5,7 +5,12 @@ use crate::schema::raw;
 
 /// A call's arguments after defaults and checking, each still JSON text.
 #[derive(Clone, Debug, Default)]
-pub struct Arguments(pub(crate) Vec<(String, String)>);
+pub struct Arguments {
+    /// All names and values in a row, which saves two allocations for each.
+    text: String,
+    /// Where each name starts, where its value starts, and where that ends.
+    bounds: Vec<[usize; 3]>,
+}
 
 impl Arguments {
     /// One argument. A missing one reads as `null`, which suits an `Option`.
@@ -27,18 +32,44 @@ impl Arguments {
 
     /// All arguments but the named ones, as one value.
     pub fn rest<T: DeserializeOwned>(&self, except: &[&str]) -> Result<T, ToolError> {
-        let rest = self.0.iter().filter(|(name, _)| !except.contains(&name.as_str()));
-        serde_json::from_str(&raw::object(rest.map(|(name, json)| (name, json))))
+        let rest = self.iter().filter(|(name, _)| !except.contains(name));
+        serde_json::from_str(&raw::object(rest))
             .map_err(|error| ToolError::bad_arguments(&[raw::reason(&error)]))
     }
 
     /// One argument as JSON text.
     pub fn json(&self, name: &str) -> Option<&str> {
-        self.0.iter().find(|(given, _)| given == name).map(|(_, json)| json.as_str())
+        self.iter().find(|(given, _)| *given == name).map(|(_, json)| json)
+    }
+
+    pub(crate) fn of(members: &[(impl AsRef<str>, impl AsRef<str>)]) -> Self {
+        const ROOM_FOR_DEFAULTS: usize = 64;
+        let bytes: usize =
+            members.iter().map(|(name, json)| name.as_ref().len() + json.as_ref().len()).sum();
+        let mut arguments =
+            Self { text: String::with_capacity(bytes + ROOM_FOR_DEFAULTS), bounds: Vec::new() };
+        members.iter().for_each(|(name, json)| arguments.push(name.as_ref(), json.as_ref()));
+        arguments
+    }
+
+    pub(crate) fn push(&mut self, name: &str, json: &str) {
+        let start = self.text.len();
+        self.text.extend([name, json]);
+        self.bounds.push([start, start + name.len(), self.text.len()]);
+    }
+
+    pub(crate) fn remove(&mut self, name: &str) {
+        self.bounds.retain(|&[start, middle, _]| self.text[start..middle] != *name);
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.bounds
+            .iter()
+            .map(|&[start, middle, end]| (&self.text[start..middle], &self.text[middle..end]))
     }
 
     /// The same text for the same arguments, in whatever order and spelling they came.
     pub(crate) fn fingerprint(&self) -> String {
-        raw::canonical(&raw::object(self.0.iter().map(|(name, json)| (name, json)))).into_owned()
+        raw::canonical(&raw::object(self.iter())).into_owned()
     }
 }

@@ -115,8 +115,9 @@ impl Client {
             Revision::default().name().into();
         params["_meta"]["io.modelcontextprotocol/clientCapabilities"] = capabilities;
         loop {
-            let mut response = self
-                .exchange(json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }));
+            let request = json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params });
+            let response = self.send(request.to_string()).expect("a request is answered");
+            let mut response: Value = serde_json::from_str(&response).expect("a response is JSON");
             if let Some(message) = response["error"]["message"].as_str() {
                 return Err(message.to_owned());
             }
@@ -138,15 +139,13 @@ impl Client {
         }
     }
 
-    fn exchange(&self, request: Value) -> Value {
-        let (core, (sender, receiver)) = (self.server.0.clone(), mpsc::channel());
+    /// Sends any bytes as one message, and returns the response if there is one.
+    pub fn send(&self, message: impl Into<Vec<u8>>) -> Option<String> {
+        let (core, message, (sender, receiver)) =
+            (self.server.0.clone(), message.into(), mpsc::channel());
         let peer = Peer { session: None, caller: self.caller.clone(), outlet: Arc::new(Discard) };
-        relay::workers().spawn(async move {
-            sender.send(core.receive(request.to_string().as_bytes(), &peer).await)
-        });
-        let reply =
-            receiver.recv().ok().flatten().expect("a request that nobody cancels is answered");
-        serde_json::from_str(&reply.json).expect("a response is JSON")
+        relay::workers().spawn(async move { sender.send(core.receive(&message, &peer).await) });
+        receiver.recv().expect("the server does not panic").map(|reply| reply.json)
     }
 }
 

@@ -88,8 +88,9 @@ impl Context {
             .await?;
         Answer::read(&reply, |content| {
             let content = if content.is_null() { "{}".to_owned() } else { content.to_string() };
+            let members = raw::members(&content).ok_or("expected an object")?;
             let fields = checker
-                .check(&content, &|_| Leniency::Lenient)
+                .check(&members, &|_| Leniency::Lenient)
                 .map_err(|broken| broken.join("; "))?;
             let json = match sole_field {
                 Some(sole) => fields

@@ -7,7 +7,7 @@ use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use catalogen_rules::Number;
 
-use crate::schema::raw::{self, Shallow};
+use crate::schema::raw::{self, Member, Shallow};
 use crate::server::Core;
 use crate::wire::{Fault, FaultKind, Request};
 
@@ -35,9 +35,11 @@ pub(super) fn check(core: &Core, headers: &HeaderMap, request: &Request<'_>) -> 
         return Ok(());
     };
     for mirrored in &tool.details.mirrored {
-        let arguments = params.arguments.map(|json| json.get());
-        let argument = arguments
-            .and_then(|json| mirrored.path.iter().try_fold(json, |json, name| member(json, name)));
+        let argument = mirrored.path.split_first().and_then(|(first, inner)| {
+            inner.iter().try_fold(member(params.arguments(), first)?, |json, name| {
+                member(&raw::members(json)?, name)
+            })
+        });
         let agrees = match (argument.and_then(Shallow::of), decoded(headers, &mirrored.header)?) {
             (None | Some(Shallow::Null), header) => header.is_none(),
             (Some(_), None) => false,
@@ -50,8 +52,8 @@ pub(super) fn check(core: &Core, headers: &HeaderMap, request: &Request<'_>) -> 
     Ok(())
 }
 
-fn member<'a>(json: &'a str, name: &str) -> Option<&'a str> {
-    raw::members(json)?.into_iter().find(|(given, _)| given == name).map(|(_, json)| json)
+fn member<'a>(members: &[Member<'a>], name: &str) -> Option<&'a str> {
+    members.iter().find(|(given, _)| given == name).map(|(_, json)| *json)
 }
 
 fn mismatch(header: &str, problem: &str) -> Fault {

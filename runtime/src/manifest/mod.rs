@@ -10,7 +10,7 @@ mod tool;
 
 use std::time::Duration;
 
-use catalogen_rules::{Format, name};
+use catalogen_rules::{is_uri, name};
 use serde_json::{Value, json};
 
 pub use handler::Handler;
@@ -99,8 +99,7 @@ impl<Details, Returns> Definition<Details, Returns> {
         verbatim: Option<Value>,
     ) -> Result<(Entry<(), Returns>, Details), String> {
         self.scopes.iter().try_for_each(|scope| name::check_scope(scope))?;
-        let uri = Format::named("uri")?;
-        if let Some(icon) = self.icons.iter().find(|icon| !uri.admits(icon)) {
+        if let Some(icon) = self.icons.iter().find(|icon| !is_uri(icon)) {
             return Err(format!("the icon `{icon}` is not a URI; use an `https:` or `data:` one"));
         }
         let icons: Vec<_> = self.icons.iter().map(|icon| json!({ "src": icon })).collect();

@@ -1,9 +1,9 @@
-use catalogen_rules::{Constraint, Kind};
+use catalogen_rules::{Constraint, Kind, Literal};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Map, Value};
 
 use super::Handler;
-use crate::schema::{literal, normalise};
+use crate::schema::normalise;
 
 /// One parameter of a tool, resource or prompt.
 #[must_use]
@@ -102,7 +102,7 @@ impl Parameter {
         normalise::adopt_definitions(&mut schema, generator);
         self.is_optional |= normalise::remove_null(&mut schema) || self.default().is_some();
         for (keyword, value) in &self.keywords {
-            if let Some(constraint) = Constraint::parse(keyword, literal(value)) {
+            if let Some(constraint) = Constraint::parse(keyword, Literal::of(value)) {
                 check_kind(keyword, &constraint?, &schema)?;
             }
             if let Some(Value::Object(items)) =

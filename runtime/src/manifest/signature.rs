@@ -7,7 +7,8 @@ use serde_json::{Map, Value};
 
 use super::{Handler, Parameter};
 use crate::schema::normalise::{self, Direction};
-use crate::schema::{Checker, Leniency, Violations, raw};
+use crate::schema::raw::{self, Member};
+use crate::schema::{Checker, Leniency, Violations};
 use crate::{Arguments, Caller, ToolError};
 
 pub(crate) struct Signature {
@@ -86,35 +87,43 @@ impl Signature {
     }
 
     /// Checks a tool's arguments.
-    pub fn check(&self, json: &str, caller: &Caller) -> Result<Arguments, ToolError> {
+    pub fn check(&self, given: &[Member<'_>], caller: &Caller) -> Result<Arguments, ToolError> {
         let is_strict = |name: &str| self.strict.iter().any(|strict| strict == name);
-        self.check_with(json, caller, &|name| {
+        self.check_with(given, caller, &|name| {
             if is_strict(name) { Leniency::Strict } else { Leniency::Lenient }
         })
     }
 
     /// Checks arguments that can only travel as strings: a prompt's, or a URI's.
-    pub fn check_strings(&self, json: &str, caller: &Caller) -> Result<Arguments, ToolError> {
-        self.check_with(json, caller, &|_| Leniency::Lenient)
+    pub fn check_strings(
+        &self,
+        given: &[Member<'_>],
+        caller: &Caller,
+    ) -> Result<Arguments, ToolError> {
+        self.check_with(given, caller, &|_| Leniency::Lenient)
     }
 
     fn check_with(
         &self,
-        json: &str,
+        given: &[Member<'_>],
         caller: &Caller,
         leniency: &dyn Fn(&str) -> Leniency,
     ) -> Result<Arguments, ToolError> {
-        let mut arguments =
-            self.rules.check(json, leniency).map_err(|broken| ToolError::bad_arguments(&broken))?;
-        for default in &self.defaults {
-            if arguments.json(&default.0).is_none() {
-                arguments.0.push(default.clone());
+        let mut arguments = self
+            .rules
+            .check(given, leniency)
+            .map_err(|broken| ToolError::bad_arguments(&broken))?;
+        for (name, json) in &self.defaults {
+            if arguments.json(name).is_none() {
+                arguments.push(name, json);
             }
         }
         if let Some((claims, rules)) = &self.claims {
             // A verbatim schema can let through a name that only the caller's identity may set.
-            arguments.0.retain(|(given, _)| claims.iter().all(|(name, _)| name != given));
-            arguments.0.extend(claimed(claims, rules, caller)?.0);
+            claims.iter().for_each(|(name, _)| arguments.remove(name));
+            claimed(claims, rules, caller)?
+                .iter()
+                .for_each(|(name, json)| arguments.push(name, json));
         }
         Ok(arguments)
     }
@@ -130,18 +139,14 @@ fn claimed(
         Value::Number(number) => Some((name, raw::quote(&number.to_string()))),
         value => Some((name, value.to_string())),
     });
-    let json = raw::object(values);
-    rules.check(&json, &|_| Leniency::Lenient).map(owned).map_err(|_| {
+    let values: Vec<_> = values.collect();
+    rules.check(&raw::borrowed(&values), &|_| Leniency::Lenient).map(|checked| Arguments::of(&checked)).map_err(|_| {
         let needed = catalogen_rules::name::list(claims.iter().map(|(_, claim)| claim));
         ToolError::new(format!(
             "This needs a signed-in caller with a valid {needed}. On stdio, set CATALOGEN_CALLER_{}.",
             claims[0].1.to_uppercase()
         ))
     })
-}
-
-fn owned(members: Vec<(impl Into<String>, impl Into<String>)>) -> Arguments {
-    Arguments(members.into_iter().map(|(name, json)| (name.into(), json.into())).collect())
 }
 
 impl Rules {
@@ -158,14 +163,17 @@ impl Rules {
 
     fn check(
         &self,
-        json: &str,
+        given: &[Member<'_>],
         leniency: &dyn Fn(&str) -> Leniency,
     ) -> Result<Arguments, Violations> {
         match self {
-            Self::Compiled(checker) => checker.check(json, leniency).map(owned),
+            Self::Compiled(checker) => {
+                checker.check(given, leniency).map(|checked| Arguments::of(&checked))
+            }
             #[cfg(feature = "jsonschema")]
             Self::Verbatim(schema) => {
-                Ok(owned(raw::members(&schema.check(json)?).unwrap_or_default()))
+                let checked = schema.check(&raw::object(given.iter().cloned()))?;
+                Ok(Arguments::of(&raw::members(&checked).unwrap_or_default()))
             }
         }
     }

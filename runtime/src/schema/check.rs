@@ -9,8 +9,9 @@ use std::fmt;
 use catalogen_rules::{Subject, name};
 use serde_json::value::RawValue;
 
-use super::compile::{Checker, Node, Type};
-use super::raw::{self, Members, Shallow};
+use super::compile::Checker;
+use super::node::{Node, Type};
+use super::raw::{self, Member, Shallow};
 
 /// Whether to take `"3"` for 3, and `null` for an optional member that was left out.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,20 +28,19 @@ const MOST_VIOLATIONS: usize = 50;
 const DEEPEST: usize = 400;
 
 /// The members of a checked object, each with its JSON text.
-pub(crate) type Checked<'a> = Vec<(Cow<'a, str>, Cow<'a, str>)>;
+pub(crate) type Checked<'a> = Vec<(&'a str, Cow<'a, str>)>;
 
 impl Checker {
     /// Checks an object. `leniency` is asked about each of its members.
     pub fn check<'a>(
         &self,
-        json: &'a str,
+        members: &'a [Member<'_>],
         leniency: &dyn Fn(&str) -> Leniency,
     ) -> Result<Checked<'a>, Violations> {
         // Overlapping, recursive `anyOf`s take exponential time, so the work is capped.
-        let fuel = json.len().saturating_mul(256).saturating_add(1 << 20);
+        let bytes: usize = members.iter().map(|(name, json)| name.len() + json.len()).sum();
+        let fuel = bytes.saturating_mul(256).saturating_add(1 << 20);
         let mut walk = Walk { checker: self, violations: Vec::new(), fuel, depth: 0 };
-        let members = raw::members(json)
-            .ok_or_else(|| vec![format!("expected an object; got {}", raw::excerpt(json))])?;
         let (checked, _) = walk.object(&self.root, members, &Path::Root, leniency);
         if walk.fuel == 0 {
             return Err(vec!["the value is too complex to check; send less at once".to_owned()]);
@@ -131,6 +131,10 @@ impl<'c> Walk<'c> {
         path: &Path<'_>,
         leniency: Leniency,
     ) -> Option<String> {
+        // Decoding a long text costs much, and only a `\u` escape can fail.
+        if json.starts_with('"') && node.admits_any_text() && !json.contains("\\u") {
+            return None;
+        }
         let Some(value) = Shallow::of(json).filter(|_| !node.admits_nothing) else {
             self.report(path, format_args!("cannot be {}", raw::excerpt(json)));
             return None;
@@ -167,7 +171,7 @@ impl<'c> Walk<'c> {
             }
             Shallow::List(items) => self.list(node, &items, path, leniency),
             Shallow::Object(members) => {
-                let (members, is_mended) = self.object(node, members, path, &|_| leniency);
+                let (members, is_mended) = self.object(node, &members, path, &|_| leniency);
                 is_mended.then(|| raw::object(members))
             }
             _ => None,
@@ -201,25 +205,23 @@ impl<'c> Walk<'c> {
     fn object<'a>(
         &mut self,
         node: &'c Node,
-        members: Members<'a>,
+        members: &'a [Member<'_>],
         path: &Path<'_>,
         leniency_of: &dyn Fn(&str) -> Leniency,
     ) -> (Checked<'a>, bool) {
-        if let Some(name) = repeated_name(&members) {
+        if let Some(name) = repeated_name(members) {
             self.report(&Path::Member(path, name), format_args!("is given twice"));
         }
         let mut checked = Vec::with_capacity(members.len());
         let mut is_mended = false;
         for (name, json) in members {
-            let leniency = leniency_of(&name);
-            if json == "null"
-                && leniency == Leniency::Lenient
-                && self.null_means_absent(node, &name)
+            let (name, json, leniency) = (&**name, *json, leniency_of(name));
+            if json == "null" && leniency == Leniency::Lenient && self.null_means_absent(node, name)
             {
                 is_mended = true;
                 continue;
             }
-            let mended = self.member(node, &name, json, &Path::Member(path, &name), leniency);
+            let mended = self.member(node, name, json, &Path::Member(path, name), leniency);
             is_mended |= mended.is_some();
             checked.push((name, mended.map_or(json.into(), Cow::Owned)));
         }
@@ -332,7 +334,7 @@ fn unquoted<'a>(value: &'a Shallow<'_>, leniency: Leniency) -> Option<&'a str> {
     }
 }
 
-fn repeated_name<'a>(members: &'a Members<'_>) -> Option<&'a str> {
+fn repeated_name<'a>(members: &'a [Member<'_>]) -> Option<&'a str> {
     let mut names = members.iter().map(|(name, _)| &**name);
     if members.len() > 8 {
         let mut seen = HashSet::new();
@@ -344,54 +346,4 @@ fn repeated_name<'a>(members: &'a Members<'_>) -> Option<&'a str> {
         }
     }
     None
-}
-
-impl Node {
-    fn admits_type(&self, value: &Shallow<'_>) -> bool {
-        self.types.is_empty() || self.types.iter().any(|kind| kind.admits(value))
-    }
-
-    fn admits_type_of(&self, json: &str) -> bool {
-        Shallow::of(json).is_some_and(|value| self.admits_type(&value))
-    }
-
-    fn admits_choice(&self, json: &str) -> bool {
-        self.choices.as_ref().is_none_or(|choices| {
-            let given = raw::canonical(json);
-            choices.iter().any(|choice| *choice == given)
-        })
-    }
-
-    /// Whether `value` looks meant for this form. A value that passes it always does.
-    fn resembles(&self, value: &Shallow<'_>, json: &str) -> bool {
-        let Shallow::Object(members) = value else {
-            return self.admits_type(value) && self.admits_choice(json);
-        };
-        let is_tag = |rules: &&Node| rules.choices.as_ref().is_some_and(|only| only.len() == 1);
-        let has_other_tag = members.iter().any(|(name, json)| {
-            self.properties.get(&**name).filter(is_tag).is_some_and(|tag| !tag.admits_choice(json))
-        });
-        let has_required = self.required.is_empty()
-            || members
-                .iter()
-                .any(|(name, _)| self.required.iter().any(|required| required == name));
-        self.admits_type(value) && has_required && !has_other_tag
-    }
-
-    fn describe(&self) -> String {
-        if let Some(choices) = &self.choices {
-            let one_of = if choices.len() == 1 { "" } else { "one of " };
-            return format!("{one_of}{}", choices.join(", "));
-        }
-        if !self.required.is_empty() {
-            let member = |name: &String| match self.properties.get(name).map(|rules| &rules.choices)
-            {
-                Some(Some(tag)) if tag.len() == 1 => format!("{name}: {}", tag[0]),
-                _ => name.clone(),
-            };
-            return format!("an object with {}", name::list(self.required.iter().map(member)));
-        }
-        let nouns: Vec<_> = self.types.iter().map(|kind| kind.noun()).collect();
-        if nouns.is_empty() { "as its schema describes".to_owned() } else { nouns.join(" or ") }
-    }
 }

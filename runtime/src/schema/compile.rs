@@ -1,82 +1,15 @@
 //! Turns a schema into the rules that `check` applies. What it cannot enforce, it refuses.
 
-use std::collections::BTreeMap;
-
-use catalogen_rules::{Constraint, Literal, Number, Pattern};
+use catalogen_rules::{Constraint, Literal, Pattern};
 use serde_json::Value;
 
-use super::raw::{self, Shallow};
+use super::node::Node;
+use super::raw;
 
 /// A compiled schema.
 pub(crate) struct Checker {
     pub(super) root: Node,
     pub(super) definitions: Vec<Node>,
-}
-
-#[derive(Default)]
-pub(super) struct Node {
-    /// Set by the schema `false`.
-    pub admits_nothing: bool,
-    /// Empty admits every type.
-    pub types: Vec<Type>,
-    /// In canonical spelling.
-    pub choices: Option<Vec<String>>,
-    pub constraints: Vec<Constraint>,
-    pub properties: BTreeMap<String, Node>,
-    pub patterned: Vec<(Pattern, Node)>,
-    pub additional: Option<Box<Node>>,
-    pub names: Option<Box<Node>>,
-    pub required: Vec<String>,
-    pub min_properties: usize,
-    pub max_properties: Option<usize>,
-    pub prefix_items: Vec<Node>,
-    pub items: Option<Box<Node>>,
-    pub unique_items: bool,
-    pub all_of: Vec<Node>,
-    pub any_of: Vec<Node>,
-    pub one_of: Vec<Node>,
-    pub not: Option<Box<Node>>,
-    /// An index into [`Checker::definitions`].
-    pub reference: Option<usize>,
-}
-
-#[derive(Clone, Copy, PartialEq, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum Type {
-    Null,
-    Boolean,
-    Integer,
-    Number,
-    String,
-    Array,
-    Object,
-}
-
-impl Type {
-    pub fn admits(self, value: &Shallow<'_>) -> bool {
-        match (self, value) {
-            (Self::Integer, Shallow::Number(number)) => number.is_integer(),
-            (Self::Null, Shallow::Null)
-            | (Self::Boolean, Shallow::Boolean)
-            | (Self::Number, Shallow::Number(_))
-            | (Self::String, Shallow::Text(_))
-            | (Self::Array, Shallow::List(_))
-            | (Self::Object, Shallow::Object(_)) => true,
-            _ => false,
-        }
-    }
-
-    pub fn noun(self) -> &'static str {
-        match self {
-            Self::Null => "null",
-            Self::Boolean => "true or false",
-            Self::Integer => "an integer",
-            Self::Number => "a number",
-            Self::String => "a string",
-            Self::Array => "an array",
-            Self::Object => "an object",
-        }
-    }
 }
 
 /// Keywords that describe a value without limiting it.
@@ -166,7 +99,7 @@ impl Compiler {
                 node.reference = Some(index.ok_or_else(|| format!("{value} is not in `$defs`"))?);
             }
             _ if ANNOTATIONS.contains(&keyword) || keyword.starts_with("x-") => {}
-            _ => match Constraint::parse(keyword, literal(value)) {
+            _ => match Constraint::parse(keyword, Literal::of(value)) {
                 Some(parsed) => {
                     node.constraints.push(parsed.map_err(|error| format!("`{keyword}`: {error}"))?);
                 }
@@ -179,13 +112,5 @@ impl Compiler {
             },
         }
         Ok(())
-    }
-}
-
-pub(crate) fn literal(value: &Value) -> Option<Literal<'_>> {
-    match value {
-        Value::String(text) => Some(Literal::Text(text)),
-        Value::Number(number) => Number::parse(&number.to_string()).map(Literal::Number),
-        _ => None,
     }
 }

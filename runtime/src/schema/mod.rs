@@ -3,10 +3,11 @@
 mod check;
 mod compile;
 pub(crate) mod form;
+mod node;
 pub(crate) mod normalise;
 pub(crate) mod raw;
 #[cfg(feature = "jsonschema")]
 pub(crate) mod verbatim;
 
 pub(crate) use check::{Leniency, Violations};
-pub(crate) use compile::{Checker, literal};
+pub(crate) use compile::Checker;

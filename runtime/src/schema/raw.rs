@@ -9,6 +9,8 @@ use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
+pub(crate) use json_escape_simd::escape as quote;
+
 /// A string that borrows from the JSON text unless it holds escapes, inside `Option` too.
 #[derive(Deserialize)]
 pub(crate) struct Text<'a>(#[serde(borrow)] pub Cow<'a, str>);
@@ -21,8 +23,10 @@ impl Deref for Text<'_> {
     }
 }
 
-/// An object's members in order, repeated names included.
-pub(crate) type Members<'a> = Vec<(Cow<'a, str>, &'a str)>;
+/// A name, and its value as JSON.
+pub(crate) type Member<'a> = (Cow<'a, str>, &'a str);
+/// In order, repeated names included.
+pub(crate) type Members<'a> = Vec<Member<'a>>;
 
 /// One JSON value, with what it holds still as text.
 pub(crate) enum Shallow<'a> {
@@ -48,30 +52,37 @@ impl<'a> Shallow<'a> {
     }
 }
 
-pub(crate) fn members(json: &str) -> Option<Members<'_>> {
-    struct Collect;
+/// An object that is read one level deep.
+#[derive(Default)]
+pub(crate) struct Object<'a>(pub Members<'a>);
 
-    impl<'a> Visitor<'a> for Collect {
-        type Value = Members<'a>;
-
-        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-            f.write_str("an object")
-        }
-
-        fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-            let mut members = Vec::new();
-            while let Some((Text(name), value)) = map.next_entry::<_, &RawValue>()? {
-                members.push((name, value.get()));
-            }
-            Ok(members)
-        }
+impl<'de: 'a, 'a> Deserialize<'de> for Object<'a> {
+    fn deserialize<D: Deserializer<'de>>(json: D) -> Result<Self, D::Error> {
+        json.deserialize_map(Self::default())
     }
-
-    serde_json::Deserializer::from_str(json).deserialize_map(Collect).ok()
 }
 
-pub(crate) fn quote(text: &str) -> String {
-    serde_json::to_string(text).expect("any string is JSON")
+impl<'de: 'a, 'a> Visitor<'de> for Object<'a> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some((Text(name), value)) = map.next_entry::<_, &RawValue>()? {
+            self.0.push((name, value.get()));
+        }
+        Ok(self)
+    }
+}
+
+pub(crate) fn members(json: &str) -> Option<Members<'_>> {
+    serde_json::from_str(json).ok().map(|Object(members)| members)
+}
+
+pub(crate) fn borrowed(members: &[(impl AsRef<str>, String)]) -> Members<'_> {
+    members.iter().map(|(name, json)| (name.as_ref().into(), json.as_str())).collect()
 }
 
 /// The object with these names and JSON values.

@@ -122,7 +122,7 @@ impl Builder {
         if problems.is_empty() {
             problems.extend(surface.finish().err());
         }
-        problems.sort();
+        problems.sort_unstable();
         if problems.is_empty() { Ok(surface) } else { Err(problems.join("\n").into()) }
     }
 }

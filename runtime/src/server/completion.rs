@@ -53,7 +53,7 @@ impl Exchange<'_> {
             None => choices(&signature.schema["properties"][&name], &value),
             Some(completer) => {
                 let _permit = self.core.calls.acquire().await;
-                let typed = Arguments(vec![("value".to_owned(), raw::quote(&value))]);
+                let typed = Arguments::of(&[("value", raw::quote(&value))]);
                 let mut run = Run::start(
                     completer,
                     typed,

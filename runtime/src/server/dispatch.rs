@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use futures_util::FutureExt as _;
 use futures_util::future::{BoxFuture, join_all};
 use serde_json::value::RawValue;
 
@@ -141,21 +142,17 @@ impl Exchange<'_> {
         match &*self.request.method {
             "tools/call" if has_tools => self.call_tool().await,
             "tools/list" if has_tools => self.list(&surface.tools),
-            "resources/read" if has_resources => self.read_resource().await,
+            "resources/read" if has_resources => self.read_resource().boxed().await,
             "resources/list" if has_resources => self.list(&surface.resources),
             "resources/templates/list" if has_resources => self.list(&surface.templates),
-            "prompts/get" if has_prompts => self.get_prompt().await,
+            "prompts/get" if has_prompts => self.get_prompt().boxed().await,
             "prompts/list" if has_prompts => self.list(&surface.prompts),
-            "completion/complete" if surface.has_completions() => Box::pin(self.complete()).await,
+            "completion/complete" if surface.has_completions() => self.complete().boxed().await,
             "server/discover" if is_modern => Ok(self.discover()),
-            "subscriptions/listen" if is_modern => Box::pin(self.listen()).await,
-            "tasks/get" if is_modern && surface.has_tasks() => Box::pin(self.get_task()).await,
-            "tasks/update" if is_modern && surface.has_tasks() => {
-                Box::pin(self.update_task()).await
-            }
-            "tasks/cancel" if is_modern && surface.has_tasks() => {
-                Box::pin(self.cancel_task()).await
-            }
+            "subscriptions/listen" if is_modern => self.listen().boxed().await,
+            "tasks/get" if is_modern && surface.has_tasks() => self.get_task().boxed().await,
+            "tasks/update" if is_modern && surface.has_tasks() => self.update_task().boxed().await,
+            "tasks/cancel" if is_modern && surface.has_tasks() => self.cancel_task().boxed().await,
             "initialize" if !is_modern => self.initialize(),
             "ping" if !is_modern => Ok(Answer::empty()),
             "logging/setLevel" if !is_modern => self.set_log_level(),

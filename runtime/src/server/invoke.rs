@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use futures_util::FutureExt as _;
 use serde_json::json;
 use tokio::sync::SemaphorePermit;
 
@@ -51,11 +52,12 @@ impl Exchange<'_> {
         let tool = self.authorized(self.surface.tools.find(name, &self.peer.caller)?)?;
         let task_place = self.task_place(tool)?;
         let result = async {
-            let arguments = tool.signature.check(self.arguments(), &self.peer.caller)?;
+            let arguments =
+                tool.signature.check(self.request.params.arguments(), &self.peer.caller)?;
             let started = self.start(tool, arguments).await?;
             if let Some(place) = task_place {
                 return Err(Halt::Answered(
-                    Box::pin(self.create_task(name, tool, place, started)).await?,
+                    self.create_task(name, tool, place, started).boxed().await?,
                 ));
             }
             self.finish(started).await
@@ -75,11 +77,11 @@ impl Exchange<'_> {
             self.surface.locate(uri).ok_or_else(|| self.not_found(uri, "Resource not found"))?;
         let (details, _) = &self.authorized(resource)?.details;
         let result = async {
-            let variables =
-                raw::object(variables.iter().map(|(name, value)| (name, raw::quote(value))));
-            let started = self
-                .start(resource, resource.signature.check_strings(&variables, &self.peer.caller)?)
-                .await?;
+            let variables: Vec<_> =
+                variables.iter().map(|(name, value)| (name, raw::quote(value))).collect();
+            let arguments =
+                resource.signature.check_strings(&raw::borrowed(&variables), &self.peer.caller)?;
+            let started = self.start(resource, arguments).await?;
             let context = started.run.context.clone();
             Ok((self.finish(started).await?, context.0.is_personal.load(Relaxed)))
         };
@@ -122,16 +124,9 @@ impl Exchange<'_> {
             let is_optional = |given: &str| {
                 prompt.signature.parameters().any(|(name, _, required)| name == given && !required)
             };
-            let filled = raw::members(self.arguments()).map(|members| {
-                raw::object(
-                    members
-                        .into_iter()
-                        .filter(|(name, json)| *json != r#""""# || !is_optional(name)),
-                )
-            });
-            let arguments = prompt
-                .signature
-                .check_strings(filled.as_deref().unwrap_or(self.arguments()), &self.peer.caller)?;
+            let mut filled = self.request.params.arguments().to_vec();
+            filled.retain(|(name, json)| *json != r#""""# || !is_optional(name));
+            let arguments = prompt.signature.check_strings(&filled, &self.peer.caller)?;
             self.finish(self.start(prompt, arguments).await?).await
         };
         match result.await {
@@ -149,10 +144,6 @@ impl Exchange<'_> {
 
     fn name(&self) -> Result<&str, Fault> {
         self.request.params.name.as_deref().ok_or_else(|| Fault::missing("name"))
-    }
-
-    fn arguments(&self) -> &str {
-        self.request.params.arguments.map_or("{}", |json| json.get())
     }
 
     pub(super) fn authorized<'e, D, R>(
@@ -193,7 +184,7 @@ impl Exchange<'_> {
         let params = &self.request.params;
         let is_later_round = params.request_state.is_some() || params.input_responses.is_some();
         let memo = if is_later_round && self.is_modern() {
-            Box::pin(self.resume(&arguments)).await?
+            self.resume(&arguments).boxed().await?
         } else {
             Memo::default()
         };
@@ -234,11 +225,11 @@ impl Exchange<'_> {
                 Step::Asks(questions) => questions,
             };
             if self.is_modern() {
-                return Err(Halt::Answered(Box::pin(self.suspend(started, questions)).await?));
+                return Err(Halt::Answered(self.suspend(started, questions).boxed().await?));
             }
             // A call that waits for the user must not keep other calls out.
             started.permit = None;
-            Box::pin(self.ask_live(&started.run.context, questions)).await?;
+            self.ask_live(&started.run.context, questions).boxed().await?;
         }
     }
 }

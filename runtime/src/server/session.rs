@@ -1,6 +1,6 @@
 //! What outlives one message: a stdio process, or an old-era HTTP session.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use serde_json::Value;
 use tokio::sync::{SetOnce, oneshot};
@@ -24,7 +24,7 @@ pub(crate) struct Session {
 }
 
 /// Things that wait for a message with a given id.
-pub(crate) struct Waiting<T>(Mutex<HashMap<String, oneshot::Sender<T>>>);
+pub(crate) struct Waiting<T>(Mutex<BTreeMap<String, oneshot::Sender<T>>>);
 
 impl<T> Default for Waiting<T> {
     fn default() -> Self {

@@ -37,7 +37,7 @@ impl Surface {
         list_cache_time: Duration,
     ) -> Self {
         let mut oldest_first = Revision::ALL;
-        oldest_first.sort();
+        oldest_first.reverse();
         Self {
             name: info["name"].as_str().unwrap_or_default().to_owned(),
             info: oldest_first.map(|revision| shape::trimmed(info, revision).to_string()),
@@ -78,7 +78,7 @@ impl Surface {
     /// The checks that concern more than one item.
     pub(super) fn finish(&mut self) -> Result<(), String> {
         self.template_order
-            .sort_by_key(|(template, uri)| (Reverse(template.specificity()), uri.clone()));
+            .sort_unstable_by_key(|(template, uri)| (Reverse(template.specificity()), uri.clone()));
         let resources = self.resources.restricted().chain(self.templates.restricted());
         let restricted = self.tools.restricted().chain(self.prompts.restricted()).chain(resources);
         self.restricted = restricted.map(|(key, scopes)| (key.clone(), scopes.clone())).collect();

@@ -168,12 +168,17 @@ impl Reader {
         let Shared { core, peer, output, .. } = &*self.shared;
         let limit = core.limits.message_bytes;
         loop {
-            if !self.input.buffer().contains(&b'\n') {
-                output.flush();
-            }
             let mut line = Vec::new();
-            if self.input.by_ref().take(limit as u64 + 1).read_until(b'\n', &mut line)? == 0 {
-                return Ok(None);
+            if let Some(end) =
+                memchr::memchr(b'\n', self.input.buffer()).filter(|end| *end <= limit)
+            {
+                line.extend_from_slice(&self.input.buffer()[..=end]);
+                self.input.consume(line.len());
+            } else {
+                output.flush();
+                if self.input.by_ref().take(limit as u64 + 1).read_until(b'\n', &mut line)? == 0 {
+                    return Ok(None);
+                }
             }
             if line.len() > limit && !line.ends_with(b"\n") {
                 output.queue(&peer.refusal(None, Fault::too_large(limit)).json);

@@ -1,11 +1,11 @@
-//! Reads a message in one pass, borrowing from it. Arguments stay as text.
+//! Reads a message in one pass, borrowing from it. Each argument stays as text.
 
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 
 use super::{Fault, FaultKind};
-use crate::schema::raw::{self, Text};
+use crate::schema::raw::{self, Member, Object, Text};
 
 #[expect(clippy::large_enum_variant, reason = "the large variant is the common one")]
 pub(crate) enum Incoming<'a> {
@@ -36,7 +36,7 @@ pub(crate) struct Params<'a> {
     pub meta: Meta<'a>,
     pub name: Option<Text<'a>>,
     pub uri: Option<Text<'a>>,
-    pub arguments: Option<&'a RawValue>,
+    arguments: Option<Object<'a>>,
     pub cursor: Option<Text<'a>>,
     #[serde(default, deserialize_with = "even_null")]
     pub input_responses: Option<&'a RawValue>,
@@ -50,6 +50,12 @@ pub(crate) struct Params<'a> {
     pub argument: Option<&'a RawValue>,
     pub notifications: Option<&'a RawValue>,
     request_id: Option<&'a RawValue>,
+}
+
+impl<'a> Params<'a> {
+    pub fn arguments(&self) -> &[Member<'a>] {
+        self.arguments.as_ref().map_or(&[], |Object(members)| members)
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -184,7 +190,8 @@ impl<'a> Incoming<'a> {
             id: None,
             fault: FaultKind::BadJson.because(format!("Invalid JSON: {reason}")),
         };
-        let text = str::from_utf8(bytes).map_err(|error| bad_json(error.to_string()))?;
+        let text =
+            simdutf8::compat::from_utf8(bytes).map_err(|error| bad_json(error.to_string()))?;
         let text = text.trim_start_matches('\u{feff}').trim_ascii_start();
         if raw::nests_deeper(text, nesting) {
             return Err(refuse(

@@ -52,7 +52,9 @@ pub(crate) fn tool_result(output: Output, structure: Structure, revision: Revisi
             r#""Done.""#.to_owned()
         }
         // Raw values can bring line breaks, which would split a message on stdio.
-        Returned::Json(value) if value.contains('\n') => value.replace(['\n', '\r'], " "),
+        Returned::Json(value) if memchr::memchr(b'\n', value.as_bytes()).is_some() => {
+            value.replace(['\n', '\r'], " ")
+        }
         Returned::Json(value) => value,
     };
     let (open, close) =
@@ -62,7 +64,9 @@ pub(crate) fn tool_result(output: Output, structure: Structure, revision: Revisi
     if value.starts_with('"') {
         json.push_str(&value);
     } else {
-        json.push_str(&raw::quote(&[open, &value, close].concat()));
+        let (quoted, open) =
+            (raw::quote(&value), if open.is_empty() { "\"" } else { r#""{\"result\":"# });
+        json.extend([open, &quoted[1..quoted.len() - 1], close, "\""]);
     }
     json.push_str("}]");
     if structure != Structure::None && revision.has(Feature::StructuredOutput) {

@@ -31,6 +31,7 @@ fn malformed() -> Vec<(Vec<u8>, i32)> {
         (with_id("{}"), -32600),
         (echo(&("[".repeat(100_000) + &"]".repeat(100_000))).into(), -32600),
         ("[".repeat(100_000).into(), -32600),
+        (echo("[]").into(), -32602),
         (echo(r#"{},"name":"block""#).into(), -32602),
     ]
 }
@@ -47,11 +48,9 @@ fn malformed_messages_on_stdio() {
             String::from_utf8_lossy(&message)
         );
     }
-    for (arguments, problem) in [
-        (r#"{"text":"a","text":"b"}"#, "given twice"),
-        (r#"{"text":"\ud800"}"#, "cannot be"),
-        ("[]", "expected an object"),
-    ] {
+    for (arguments, problem) in
+        [(r#"{"text":"a","text":"b"}"#, "given twice"), (r#"{"text":"\ud800"}"#, "cannot be")]
+    {
         client.write(echo(arguments));
         assert_has(catalogen_tests::tool_error(&client.receive()), problem);
     }

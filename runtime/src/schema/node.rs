@@ -1,0 +1,128 @@
+//! The rules for one value.
+
+use std::collections::BTreeMap;
+
+use catalogen_rules::{Constraint, Pattern, name};
+
+use super::raw::{self, Shallow};
+
+#[derive(Default)]
+pub(super) struct Node {
+    /// Set by the schema `false`.
+    pub admits_nothing: bool,
+    /// Empty admits every type.
+    pub types: Vec<Type>,
+    /// In canonical spelling.
+    pub choices: Option<Vec<String>>,
+    pub constraints: Vec<Constraint>,
+    pub properties: BTreeMap<String, Node>,
+    pub patterned: Vec<(Pattern, Node)>,
+    pub additional: Option<Box<Node>>,
+    pub names: Option<Box<Node>>,
+    pub required: Vec<String>,
+    pub min_properties: usize,
+    pub max_properties: Option<usize>,
+    pub prefix_items: Vec<Node>,
+    pub items: Option<Box<Node>>,
+    pub unique_items: bool,
+    pub all_of: Vec<Node>,
+    pub any_of: Vec<Node>,
+    pub one_of: Vec<Node>,
+    pub not: Option<Box<Node>>,
+    /// An index into the checker's definitions.
+    pub reference: Option<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Type {
+    Null,
+    Boolean,
+    Integer,
+    Number,
+    String,
+    Array,
+    Object,
+}
+
+impl Type {
+    pub fn admits(self, value: &Shallow<'_>) -> bool {
+        match (self, value) {
+            (Self::Integer, Shallow::Number(number)) => number.is_integer(),
+            (Self::Null, Shallow::Null)
+            | (Self::Boolean, Shallow::Boolean)
+            | (Self::Number, Shallow::Number(_))
+            | (Self::String, Shallow::Text(_))
+            | (Self::Array, Shallow::List(_))
+            | (Self::Object, Shallow::Object(_)) => true,
+            _ => false,
+        }
+    }
+
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Null => "null",
+            Self::Boolean => "true or false",
+            Self::Integer => "an integer",
+            Self::Number => "a number",
+            Self::String => "a string",
+            Self::Array => "an array",
+            Self::Object => "an object",
+        }
+    }
+}
+
+impl Node {
+    pub fn admits_any_text(&self) -> bool {
+        let is_free = !self.admits_nothing && self.choices.is_none() && self.constraints.is_empty();
+        is_free && self.admits_type(&Shallow::Text("".into()))
+    }
+
+    pub fn admits_type(&self, value: &Shallow<'_>) -> bool {
+        self.types.is_empty() || self.types.iter().any(|kind| kind.admits(value))
+    }
+
+    pub fn admits_type_of(&self, json: &str) -> bool {
+        Shallow::of(json).is_some_and(|value| self.admits_type(&value))
+    }
+
+    pub fn admits_choice(&self, json: &str) -> bool {
+        self.choices.as_ref().is_none_or(|choices| {
+            let given = raw::canonical(json);
+            choices.iter().any(|choice| *choice == given)
+        })
+    }
+
+    /// Whether `value` looks meant for this form. A value that passes it always does.
+    pub fn resembles(&self, value: &Shallow<'_>, json: &str) -> bool {
+        let Shallow::Object(members) = value else {
+            return self.admits_type(value) && self.admits_choice(json);
+        };
+        let is_tag = |rules: &&Node| rules.choices.as_ref().is_some_and(|only| only.len() == 1);
+        let has_other_tag = members.iter().any(|(name, json)| {
+            self.properties.get(&**name).filter(is_tag).is_some_and(|tag| !tag.admits_choice(json))
+        });
+        let has_required = self.required.is_empty()
+            || members
+                .iter()
+                .any(|(name, _)| self.required.iter().any(|required| required == name));
+        self.admits_type(value) && has_required && !has_other_tag
+    }
+
+    pub fn describe(&self) -> String {
+        if let Some(choices) = &self.choices {
+            let one_of = if choices.len() == 1 { "" } else { "one of " };
+            return format!("{one_of}{}", choices.join(", "));
+        }
+        if !self.required.is_empty() {
+            let member = |name: &String| match self.properties.get(name).map(|rules| &rules.choices)
+            {
+                Some(Some(tag)) if tag.len() == 1 => format!("{name}: {}", tag[0]),
+                _ => name.clone(),
+            };
+            return format!("an object with {}", name::list(self.required.iter().map(member)));
+        }
+        let nouns: Vec<_> = self.types.iter().map(|kind| kind.noun()).collect();
+        if nouns.is_empty() { "as its schema describes".to_owned() } else { nouns.join(" or ") }
+    }
+}
