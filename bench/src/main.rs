@@ -7,6 +7,7 @@ mod soak;
 mod stdio;
 mod suites;
 mod table;
+mod tooling;
 
 fn main() -> anyhow::Result<()> {
     let chosen: Vec<_> = std::env::args().skip(1).collect();

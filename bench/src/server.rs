@@ -128,3 +128,9 @@ impl Timing {
         }
     }
 }
+
+pub fn cli(folder: &Path, arguments: &[&str]) -> Command {
+    let mut command = Command::new(path("../target/release/catalogen"));
+    command.args(arguments).current_dir(folder);
+    command
+}

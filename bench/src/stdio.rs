@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 
 use crate::server::{Case, RUN, Server, Timing};
 
+const PIPE_BYTES: usize = 64 << 10;
 const HANDSHAKE: &str = r#"{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}}"#;
 
 pub struct Session<'a> {
@@ -37,7 +38,6 @@ impl<'a> Session<'a> {
         Ok(session)
     }
 
-    /// A batch must fit in the pipe, or be a single request.
     fn exchange(
         &mut self,
         requests: impl Iterator<Item = String>,
@@ -46,14 +46,22 @@ impl<'a> Session<'a> {
     ) -> Result<()> {
         let (batch, mut line) = (String::from_iter(requests.take(count)), String::new());
         let start = Instant::now();
-        self.input.write_all(batch.as_bytes())?;
-        for _ in 0..count {
-            line.clear();
-            self.output.read_line(&mut line)?;
-            waits.push(start.elapsed());
-            self.case.check(&line)?;
-        }
-        Ok(())
+        std::thread::scope(|threads| {
+            let mut write = || self.input.write_all(batch.as_bytes());
+            // A server stops reading while its answers are not read.
+            if count > 1 && batch.len() > PIPE_BYTES {
+                threads.spawn(write);
+            } else {
+                write()?;
+            }
+            for _ in 0..count {
+                line.clear();
+                self.output.read_line(&mut line)?;
+                waits.push(start.elapsed());
+                self.case.check(&line)?;
+            }
+            Ok(())
+        })
     }
 
     pub fn time(&mut self, in_flight: usize) -> Result<Timing> {

@@ -8,20 +8,21 @@ use std::process::Command;
 use anyhow::Result;
 use serde_json::json;
 
-use crate::server::{Case, built, path, run};
+use crate::server::{Case, built, cli, path, run};
 use crate::stdio::Session;
 use crate::table::{beside, chart, figure, header, medians, row};
-use crate::{data, http};
+use crate::{data, http, tooling};
 
 type Suite = fn() -> Result<()>;
 
-pub const ALL: [(&str, Suite); 6] = [
+pub const ALL: [(&str, Suite); 7] = [
     ("peers", peers),
     ("wide", wide),
     ("catalog", catalog),
-    ("generator", generator),
+    ("generator", tooling::generator),
     ("soak", soak),
-    ("build", build),
+    ("build", tooling::build),
+    ("rebuild", tooling::rebuild),
 ];
 
 fn reference() -> Case {
@@ -33,7 +34,7 @@ fn server(name: &str, folder: &Path, address: Option<SocketAddr>) -> Command {
     let mut command = match (name, address) {
         ("python", _) => Command::new(path("target/python/bin/python")),
         ("served", _) => cli(folder, &["serve", "catalog.yaml"]),
-
+        ("generated", _) => Command::new(folder.join("generated")),
         ("catalogen" | "rmcp", Some(_)) => built(&format!("{name}-http")),
         _ => built(name),
     };
@@ -53,12 +54,6 @@ fn server(name: &str, folder: &Path, address: Option<SocketAddr>) -> Command {
         command.args(["--http", &address.to_string()]);
     }
     command.current_dir(folder).env("CATALOGEN_CACHE_DIR", folder.join("cache"));
-    command
-}
-
-fn cli(folder: &Path, arguments: &[&str]) -> Command {
-    let mut command = Command::new(path("../target/release/catalogen"));
-    command.args(arguments).current_dir(folder);
     command
 }
 
@@ -113,19 +108,20 @@ fn peers() -> Result<()> {
 }
 
 fn wide() -> Result<()> {
-    let echo = |tool, bytes: usize| {
-        Case::call(
-            tool,
-            [json!({ "text": "Some \"text\" é.\n".repeat(bytes / 16) + "end" })],
-            "end",
-        )
+    let echo = |tool, text: String| Case::call(tool, [json!({ "text": text + "end" })], "end");
+    let escapes = |bytes: usize| "Some \"text\" é.\n".repeat(bytes / 16);
+    let prose = |bytes: usize| {
+        String::from_iter(include_str!("../../book/src/live-data.md").chars().cycle().take(bytes))
     };
     let cases = [
-        ("Async handler", echo("echo_later", 16)),
-        ("Old-era client", Case { is_legacy: true, ..echo("echo", 16) }),
-        ("1 KB in and out", echo("echo", 1 << 10)),
-        ("32 KB in and out", echo("echo", 32 << 10)),
-        ("1 MB in and out", echo("echo", 1 << 20)),
+        ("Async handler", echo("echo_later", escapes(16))),
+        ("Old-era client", Case { is_legacy: true, ..echo("echo", escapes(16)) }),
+        ("1 KB of Markdown", echo("echo", prose(1 << 10))),
+        ("32 KB of Markdown", echo("echo", prose(32 << 10))),
+        ("1 MB of Markdown", echo("echo", prose(1 << 20))),
+        ("1 KB dense with escapes", echo("echo", escapes(1 << 10))),
+        ("32 KB dense with escapes", echo("echo", escapes(32 << 10))),
+        ("1 MB dense with escapes", echo("echo", escapes(1 << 20))),
         ("A list of 500 tools", Case::new("tools/list", json!({}), "echo_499")),
         (
             "A read among 200 templates",
@@ -154,9 +150,8 @@ fn wide() -> Result<()> {
         print(
             label,
             medians(&["wide-catalogen", "wide-rmcp"], |name| {
-                Session::start(&mut built(name), case)?
-                    .time(1)
-                    .map(|timing| [timing.cpu, timing.p99])
+                let mut session = Session::start(&mut built(name), case)?;
+                Ok([session.time(1)?.cpu, session.time(16)?.p99])
             })?,
         );
     }
@@ -176,6 +171,17 @@ fn wide() -> Result<()> {
     Ok(())
 }
 
+/// Builds the folder's catalog as the program `generated`, for stdio alone.
+fn generate(folder: &Path) -> Result<()> {
+    run(cli(folder, &["generate", "catalog.yaml", "--out", "crate", "--runtime-path"])
+        .arg(path("..")))?;
+    fs::copy(path("../Cargo.lock"), folder.join("crate/Cargo.lock"))?;
+    let (mut cargo, target) = (Command::new("cargo"), path("target/generated"));
+    cargo.args(["build", "--release", "--no-default-features", "--target-dir"]).arg(&target);
+    run(cargo.current_dir(folder.join("crate")))?;
+    Ok(fs::rename(target.join("release/bench"), folder.join("generated"))?)
+}
+
 fn catalog() -> Result<()> {
     let lookup = |tool| {
         Case::call(tool, (1..=10_000).step_by(37).map(|id| json!({ "id": id })), "Enamel mug")
@@ -184,6 +190,8 @@ fn catalog() -> Result<()> {
         Case::call("search", questions.iter().map(|query| json!({ "query": query })), "KB-")
     };
     let [(small, few), (large, many)] = [data::folder(414)?, data::folder(100_000)?];
+    generate(&small)?;
+    generate(&large)?;
     header(&["", "CPU, µs", "Round trip, µs", "First answer, ms", "Memory, MB"]);
     for (label, folder, case) in [
         ("SQLite", &small, lookup("from_sqlite")),
@@ -192,7 +200,7 @@ fn catalog() -> Result<()> {
         ("414 articles", &small, search(few)),
         ("100,000 articles", &large, search(many)),
     ] {
-        let names = &["served", "toolbox"];
+        let names = &["served", "generated", "toolbox"];
         with_service(folder, |server| {
             let measure = |name: &str| {
                 let mut session = Session::start(&mut server(name, None), &case)?;
@@ -220,68 +228,9 @@ fn catalog() -> Result<()> {
     Ok(())
 }
 
-fn generator() -> Result<()> {
-    header(&["Tools", "`check`, ms", "`generate`, ms", "`docs`, ms"]);
-    for count in [1000, 10_000] {
-        let tool = |index| {
-            format!(
-                "  get_{index}:\n    description: Look up a record of kind {index}.\n    \
-                 params: {{ id: {{ type: string, max_length: 20, description: Its id. }} }}\n    \
-                 returns: {{ fields: {{ name: string, total_{index}: decimal }} }}\n    \
-                 http: {{ source: api, get: '/{index}/{{id}}' }}\n"
-            )
-        };
-        let (folder, tools) =
-            (path("target/data/generator"), String::from_iter((0..count).map(tool)));
-        let all = medians(&["catalogen"], |_| {
-            let _ = fs::remove_dir_all(&folder);
-            fs::create_dir_all(&folder)?;
-            fs::write(
-                folder.join("catalog.yaml"),
-                format!(
-                    "catalogen: 1\nname: big\nsources: {{ api: {{ http: '${{API}}' }} }}\ntools:\n{tools}"
-                ),
-            )?;
-            let millis = |command: &str| {
-                anyhow::Ok(run(cli(&folder, &[]).args(command.split(' ')))?.as_secs_f64() * 1e3)
-            };
-            Ok([
-                millis("check catalog.yaml")?,
-                millis("generate catalog.yaml --out crate")?,
-                millis("docs catalog.yaml --out docs")?,
-            ])
-        })?;
-        row(&count.to_string(), all[0].map(figure));
-    }
-    Ok(())
-}
-
 fn soak() -> Result<()> {
     let (folder, questions) = data::folder(414)?;
     with_service(&folder, |server| {
         crate::soak::run(server("served", None).arg("--watch"), &folder, &questions)
     })
-}
-
-/// One round, since each takes about a minute.
-fn build() -> Result<()> {
-    header(&["", "Clean release build, s", "Stripped size, MB"]);
-    for name in ["catalogen", "rmcp"] {
-        let (package, target) = (format!("on-{name}"), path("target/clean"));
-        let _ = fs::remove_dir_all(&target);
-        let mut cargo = Command::new("cargo");
-        cargo.args([
-            "build",
-            "--release",
-            "--package",
-            &package,
-            "--bin",
-            &package,
-            "--target-dir",
-        ]);
-        let time = run(cargo.arg(&target).env("CARGO_PROFILE_RELEASE_STRIP", "true"))?;
-        let bytes = fs::metadata(target.join("release").join(package))?.len();
-        row(name, [time.as_secs_f64(), bytes as f64 / 1e6].map(figure));
-    }
-    Ok(())
 }
