@@ -41,7 +41,7 @@ impl Place {
     }
 
     pub(crate) fn undecodable(&self) -> Problem {
-        self.problem("this is not UTF-8; save the file as UTF-8, or give its source an `encoding` such as windows-1252")
+        self.problem("this is not UTF-8; save the file as UTF-8 (in Excel, as \"CSV UTF-8\"), or give its source a line such as `encoding: windows-1252`")
     }
 }
 

@@ -47,6 +47,9 @@ pub enum Command {
         /// Fail on warnings too
         #[arg(long)]
         deny_warnings: bool,
+        /// List each article that is served
+        #[arg(long, conflicts_with = "format")]
+        articles: bool,
     },
     /// Call one tool and print its result
     #[command(
@@ -69,9 +72,12 @@ pub enum Command {
     Test {
         /// The catalog
         file: PathBuf,
-        /// Call the real services and write to the real databases. Without it, only reads of PostgreSQL are real
+        /// Use the real services and databases. Without it, only reads of PostgreSQL are real
         #[arg(long)]
         live: bool,
+        /// Also run the tests that then change real data
+        #[arg(long, requires = "live")]
+        writes: bool,
     },
     /// Serve a catalog, with no Rust toolchain
     #[command(

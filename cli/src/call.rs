@@ -23,7 +23,7 @@ pub fn call(file: &Path, tool: &str, pairs: &[String], agrees: bool) -> anyhow::
     for pair in pairs {
         let (name, text) = pair
             .split_once('=')
-            .with_context(|| format!("`{pair}` has no name; write each argument as NAME=VALUE"))?;
+            .with_context(|| format!("`{pair}` has no name; write each argument as NAME=VALUE, with quotes around a value that has spaces"))?;
         let is_text = schema["properties"][name]["type"] == "string";
         let value =
             serde_json::from_str(text).ok().filter(|_| !is_text).unwrap_or_else(|| text.into());

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use anstream::{eprintln, println};
+use anyhow::ensure;
 use catalogen_codegen::contract::{MOST_TOOLS, tokens};
 use catalogen_codegen::json::items;
 use catalogen_codegen::openapi::{self, Selection};
@@ -14,6 +15,10 @@ use crate::{catalog, counted};
 pub fn openapi(
     OpenApi { spec, out, list: _, tag, path, id, writes }: OpenApi,
 ) -> anyhow::Result<()> {
+    ensure!(
+        !spec.to_string_lossy().contains("://"),
+        "nothing is fetched; save the document as a file, and name that"
+    );
     let import = openapi::import(&spec, &Selection { tags: tag, paths: path, ids: id, writes })
         .map_err(anyhow::Error::msg)?;
     let scratch = tempfile::tempdir()?;
@@ -58,6 +63,23 @@ pub fn openapi(
         eprintln!(
             "warning: that is more tools than hosts take (Cursor 40 to 80, VS Code 128); choose some with --tag, --path or --id"
         );
+    }
+    if out.is_some() {
+        eprintln!(
+            "Each `returns` lets every field of the answer leave; cut it down to those that may."
+        );
+        let unasked: Vec<_> = items(&manifest["tools"])
+            .iter()
+            .filter(|tool| {
+                tool["annotations"]["readOnlyHint"] != true && tool.get("confirm").is_none()
+            })
+            .collect();
+        if !unasked.is_empty() {
+            eprintln!(
+                "{} will write without asking the user; add `confirm` where that is wrong.",
+                counted(unasked.len(), "tool")
+            );
+        }
     }
     if out.is_some() && !catalog.variables().is_empty() {
         eprintln!("To serve it, set {}.", catalog.variables().join(", "));

@@ -6,7 +6,7 @@ use anstream::{eprint, eprintln, println};
 use anyhow::ensure;
 use catalogen_codegen::contract::{self, Impact};
 use catalogen_codegen::json::items;
-use catalogen_codegen::{Depth, Diagnostic, Diagnostics, Severity};
+use catalogen_codegen::{Catalog, Depth, Diagnostic, Diagnostics, Severity};
 use serde_json::{Value, json};
 
 use crate::arguments::{Format, Subject};
@@ -32,11 +32,21 @@ pub fn manifest(subject: &Subject) -> anyhow::Result<Value> {
     }
 }
 
-pub fn check(subject: &Subject, format: Format, deny_warnings: bool) -> anyhow::Result<()> {
+pub fn check(
+    subject: &Subject,
+    format: Format,
+    deny_warnings: bool,
+    lists_articles: bool,
+) -> anyhow::Result<()> {
     let (diagnostics, notes, listed) =
         match subject.file.as_ref().filter(|file| saved(file).is_none()) {
             Some(file) => {
                 let checked = catalogen_codegen::check(file, Depth::Advice);
+                for (source, article) in
+                    checked.catalog.iter().filter(|_| lists_articles).flat_map(Catalog::articles)
+                {
+                    println!("{source}  {}  {}", article.id, article.title);
+                }
                 (checked.diagnostics, checked.notes, checked.manifest)
             }
             None => {

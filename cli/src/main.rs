@@ -42,11 +42,11 @@ fn main() -> ExitCode {
 fn run(command: Command) -> anyhow::Result<()> {
     match command {
         Command::Init { folder, from } => write::init(&folder, from.as_deref()),
-        Command::Check { subject, format, deny_warnings } => {
-            inspect::check(&subject, format, deny_warnings)
+        Command::Check { subject, format, deny_warnings, articles } => {
+            inspect::check(&subject, format, deny_warnings, articles)
         }
         Command::Call { file, tool, arguments, yes } => call::call(&file, &tool, &arguments, yes),
-        Command::Test { file, live } => testing::test(&file, live),
+        Command::Test { file, live, writes } => testing::test(&file, live, writes),
         Command::Serve(arguments) => serve::serve(arguments),
         Command::Config { file, host } => hosts::config(&file, host),
         Command::Generate(arguments) => write::generate(arguments),

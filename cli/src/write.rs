@@ -15,7 +15,10 @@ pub fn init(folder: &Path, articles: Option<&Path>) -> anyhow::Result<()> {
     let file = starter::create(folder, articles)?;
     eprintln!("Wrote {}.", file.display());
     catalog::sound_with_notes(check(&file, Depth::Errors))?;
-    eprintln!("Try: catalogen call {} search_articles query=\"a question\"", file.display());
+    let file = file.display().to_string();
+    let file = if file.contains(' ') { format!("\"{file}\"") } else { file };
+    eprintln!("See that all of them are public: catalogen check {file} --articles");
+    eprintln!("Try: catalogen call {file} search_articles query=\"a question\"");
     Ok(())
 }
 

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use catalogen::Task;
-use catalogen_backends::articles::Settings;
 use catalogen_backends::articles::load::Loaded;
+use catalogen_backends::articles::{Article, Settings};
 use catalogen_backends::rest::{Connection, Paging, Style};
 use catalogen_backends::settings::Environment;
 use catalogen_backends::{Caps, Envelope};
@@ -347,6 +347,20 @@ impl Catalog {
             .map(|(_, value)| value)
             .filter(|value| value.contains("${"));
         indexmap::IndexSet::<_>::from_iter(values).into_iter()
+    }
+
+    /// Each article that it serves, with the name of its source.
+    pub fn articles(&self) -> impl Iterator<Item = (&str, Article)> {
+        self.used_sources().flat_map(|(name, source)| {
+            let pack =
+                if let Source::Articles(loaded, _) = source { Some(&loaded.pack) } else { None };
+            pack.into_iter().flat_map(|pack| pack.iter()).map(|article| (name.as_str(), article))
+        })
+    }
+
+    /// The tools that write.
+    pub fn writers(&self) -> impl Iterator<Item = &str> {
+        self.items.iter().filter(|item| item.writes()).map(|item| item.name.as_str())
     }
 
     /// The environment variables that must be set to serve it.

@@ -51,7 +51,7 @@ pub fn create(folder: &Path, articles: Option<&Path>) -> io::Result<PathBuf> {
 
 fn first_article(articles: &Path) -> Option<Article> {
     let loaded = Source { paths: vec![articles.to_owned()], ..Source::default() }.load().ok()?;
-    loaded.pack.first()
+    loaded.pack.iter().next()
 }
 
 fn server_name(folder: &Path) -> String {

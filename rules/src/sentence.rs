@@ -25,5 +25,19 @@ pub fn gaps(sentence: &str) -> Result<Vec<String>, String> {
         names.push(name.to_owned());
         Ok(String::new())
     })?;
-    Ok(names)
+    let is_name = |text: &str| {
+        !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    };
+    let around = fill(sentence, |_| Ok(String::new()))?;
+    match around
+        .split('{')
+        .skip(1)
+        .filter_map(|rest| rest.split_once('}'))
+        .find(|(name, _)| is_name(name.trim()))
+    {
+        Some((name, _)) => {
+            Err(format!("`{{{name}}}` would be shown as it is; write `{{{{ {} }}}}`", name.trim()))
+        }
+        None => Ok(names),
+    }
 }

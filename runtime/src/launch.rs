@@ -26,7 +26,8 @@ impl Server {
     }
 }
 
-pub(crate) fn main(
+/// The body of the `main` that `main!` writes.
+pub fn main(
     name: &str,
     version: &str,
     builder: impl Future<Output = Result<Builder, Box<dyn Error>>>,

@@ -40,9 +40,11 @@ impl From<Prompt> for Item {
     }
 }
 
+/// An annotated function.
 pub struct Function {
     /// Such as `my_crate::orders::cancel`.
     pub path: &'static str,
+    /// Describes it, with a handler that holds the states that it needs.
     pub define: fn(&States) -> Result<Item, String>,
 }
 
@@ -57,6 +59,7 @@ impl States {
         self.0.insert(TypeId::of::<T>(), Arc::new(state));
     }
 
+    /// The state of this type, or what to tell the author.
     pub fn get<T: Any + Send + Sync>(&self) -> Result<Arc<T>, String> {
         let shared = || Some(Arc::clone(&*self.exactly::<Arc<T>>()?));
         self.exactly().or_else(shared).ok_or_else(|| {

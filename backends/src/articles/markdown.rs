@@ -1,6 +1,11 @@
 //! Reading Markdown.
 
+use std::cell::LazyCell;
+use std::collections::HashSet;
+
 use pulldown_cmark::{Event, Options, Parser, TagEnd};
+
+const NEED_NO_CLOSING: &str = "br col dd dt hr img input li link meta p source td th tr wbr";
 
 pub(super) fn parser(markdown: &str) -> Parser<'_> {
     Parser::new_ext(
@@ -12,7 +17,7 @@ pub(super) fn parser(markdown: &str) -> Parser<'_> {
 /// The text that a reader sees, a line for each block.
 pub fn plain(markdown: &str) -> String {
     let mut text = String::with_capacity(markdown.len());
-    let mut in_tag = false;
+    let (mut in_tag, closed) = (false, LazyCell::new(|| closed_tags(markdown)));
     for event in parser(markdown) {
         match event {
             Event::Text(words) | Event::Code(words) => text.push_str(&words),
@@ -27,6 +32,7 @@ pub fn plain(markdown: &str) -> String {
             })),
             Event::SoftBreak | Event::HardBreak | Event::End(TagEnd::TableCell) => text.push(' '),
             Event::InlineHtml(tag) if tag.starts_with("<br") => text.push(' '),
+            Event::InlineHtml(tag) if is_placeholder(&tag[1..], &closed) => text.push_str(&tag),
             Event::End(
                 TagEnd::Emphasis
                 | TagEnd::Strong
@@ -42,6 +48,23 @@ pub fn plain(markdown: &str) -> String {
         }
     }
     text
+}
+
+fn tag_name(tag: &str) -> String {
+    tag.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default().to_lowercase()
+}
+
+/// The names of the elements that `text` closes, or need not close.
+pub(super) fn closed_tags(text: &str) -> HashSet<String> {
+    text.split("</").skip(1).chain(NEED_NO_CLOSING.split(' ')).map(tag_name).collect()
+}
+
+/// `<your email>` is never closed, and so is text. `tag` is what follows the `<`.
+pub(super) fn is_placeholder(tag: &str, closed: &HashSet<String>) -> bool {
+    // One with attributes is a tag that its author left open.
+    let has_attributes = tag.split('>').next().is_some_and(|tag| tag.contains(['=', '/']));
+    let name = tag_name(tag);
+    !(name.is_empty() || has_attributes || closed.contains(&name))
 }
 
 /// `text` as Markdown that shows it as it is.

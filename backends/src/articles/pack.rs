@@ -52,9 +52,9 @@ impl Pack {
         self.read(0..self.len())
     }
 
-    /// Its first article.
-    pub fn first(&self) -> Option<Article> {
-        Some(self.articles().next()?.ok()?.0)
+    /// Its articles, in order.
+    pub fn iter(&self) -> impl Iterator<Item = Article> {
+        self.articles().map_while(|article| Some(article.ok()?.0))
     }
 
     fn read(&self, range: Range<u64>) -> io::Result<Cow<'_, [u8]>> {

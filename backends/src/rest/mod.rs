@@ -98,6 +98,13 @@ impl Service {
         Ok(Download { mime_type: mime_type.essence_str().to_owned(), bytes })
     }
 
+    /// For the log, without the base URL or the query's values, which may be secret.
+    fn outline(&self, request: &Request) -> String {
+        let path = request.url().path().strip_prefix(self.base.path().trim_end_matches('/'));
+        let names: Vec<_> = request.url().query_pairs().map(|(name, _)| name).collect();
+        format!("{} {} with {names:?}", request.method(), path.unwrap_or("another path"))
+    }
+
     /// `secrets` are those of one call.
     fn redact(&self, text: String, secrets: &Secrets) -> String {
         self.secrets.redact(secrets.redact(text))
@@ -137,6 +144,7 @@ impl Service {
             self.credentials.apply(&mut authorized, &self.client, &mut request.secrets).await?;
             let outcome = self.send(authorized).await;
             let status = outcome.as_ref().ok().map(Response::status);
+            tracing::debug!("`{}`: {} gave {status:?}", self.name, self.outline(&request.request));
             if status == Some(StatusCode::UNAUTHORIZED)
                 && std::mem::take(&mut may_renew)
                 && self.credentials.forget_token().await

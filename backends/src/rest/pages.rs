@@ -44,6 +44,14 @@ impl Service {
             {
                 return Err(Error::Explained("The source gave the same page twice; this tool's `pages` may name the wrong `param`.".to_owned()));
             }
+            if let Paging::Next(path) = paging
+                && raw::pick(reply.body.trim(), path)
+                    .is_some_and(|json| json.parse::<u64>().is_ok())
+            {
+                return Err(Error::Explained(format!(
+                    "`{path}` is a number, not a URL; this tool's `pages` needs `cursor` and `param` in place of `next`."
+                )));
+            }
             items.extend(page.into_iter().map(|item| item.get().to_owned()));
             let Some(next) =
                 paging.next(&reply, request.request.url()).filter(|next| !visited.contains(next))
@@ -68,12 +76,28 @@ impl Service {
 }
 
 impl Paging {
-    /// A missing cursor ends the list, unless its name stands elsewhere in the answer.
+    /// The note for an answer that has no next page where the tool looks, but seems to name one elsewhere.
     fn misplaced(&self, reply: &Reply) -> Option<String> {
-        let (Self::Next(path) | Self::Cursor { from: path, .. }) = self else { return None };
-        let key = format!("{}:", raw::quote(path.rsplit('.').next()?));
-        (raw::pick(reply.body.trim(), path).is_none() && reply.body.matches(&key).count() == 1)
-            .then(|| format!("There may be more pages: the answer has no `{path}`, but has that name elsewhere."))
+        let own = match self {
+            Self::Next(path) | Self::Cursor { from: path, .. } => {
+                if raw::pick(reply.body.trim(), path).is_some() {
+                    return None;
+                }
+                path.rsplit('.').next()
+            }
+            Self::LinkHeader => None,
+        };
+        let is_pointer = |name: &str| {
+            Some(name) == own || name.starts_with("next") || ["has_more", "hasMore"].contains(&name)
+        };
+        let outer = raw::members(&reply.body)?;
+        let inner = outer.values().filter_map(|json| raw::members(json.get())).flatten();
+        let (name, _) = inner.chain(outer.clone()).find(|(name, json)| {
+            is_pointer(name) && !["null", "false", r#""""#].contains(&json.get())
+        })?;
+        Some(format!(
+            "There may be more pages: the answer has `{name}` where this tool's `pages` does not look."
+        ))
     }
 
     fn next(&self, reply: &Reply, current: &Url) -> Option<Url> {

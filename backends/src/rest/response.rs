@@ -177,7 +177,11 @@ fn explanation(headers: &HeaderMap, body: &str) -> Option<String> {
         "/error",
         "/title",
     ];
-    Some(match serde_json::from_str::<Value>(body) {
+    Some(match &serde_json::from_str::<Value>(body) {
+        // FastAPI's, for a value that breaks a rule.
+        Ok(json) if let Some(rule) = json["detail"][0]["msg"].as_str() => {
+            format!("{}: {rule}", json["detail"][0]["loc"].as_array()?.last()?)
+        }
         Ok(json) => places.iter().find_map(|place| json.pointer(place)?.as_str())?.to_owned(),
         Err(_) => body.lines().next().filter(|_| is_plain)?.to_owned(),
     })

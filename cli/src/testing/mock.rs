@@ -43,7 +43,8 @@ impl Mock {
         let (mut script, request) = (self.script(), format!("{method} {uri}"));
         let complaint = match script.replies.pop_front() {
             Some(Reply { request: Some(wanted), .. })
-                if wanted != request && wanted != format!("{method} {}", uri.path()) =>
+                if decoded(&wanted) != decoded(&request)
+                    && wanted != format!("{method} {}", uri.path()) =>
             {
                 format!("expected the request {wanted}\ngot {request}")
             }
@@ -72,4 +73,8 @@ impl Mock {
             .then(|| format!("{} of the `replies` were never asked for", script.replies.len()));
         script.complaint.take().or(unused).map_or(Ok(()), Err)
     }
+}
+
+fn decoded(request: &str) -> Vec<u8> {
+    percent_encoding::percent_decode_str(&request.replace('+', " ")).collect()
 }

@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 use crate::{Reported, catalog};
 use mock::Mock;
 
-pub fn test(file: &Path, is_live: bool) -> anyhow::Result<()> {
+pub fn test(file: &Path, is_live: bool, may_write: bool) -> anyhow::Result<()> {
     let mut catalog = catalog::load(file)?;
     let tests = std::mem::take(&mut catalog.tests);
     ensure!(
@@ -25,8 +25,11 @@ pub fn test(file: &Path, is_live: bool) -> anyhow::Result<()> {
     );
     let (mock, scratch) = (Mock::start()?, tempfile::tempdir()?);
     catalog.answer_directly();
-    let real_writes =
-        if is_live { Vec::new() } else { catalog.isolate(&mock.url, scratch.path())? };
+    let real_writes = if is_live {
+        catalog.writers().filter(|_| !may_write).map(String::from).collect()
+    } else {
+        catalog.isolate(&mock.url, scratch.path())?
+    };
     let server = catalog.into_builder()?.build()?;
 
     let (mut failed, mut skipped) = (0, 0);
@@ -35,7 +38,7 @@ pub fn test(file: &Path, is_live: bool) -> anyhow::Result<()> {
             (test.needs_rust, "it needs `catalogen generate`"),
             (
                 test.verb == Verb::Call && real_writes.contains(&test.target),
-                "it writes to PostgreSQL, which needs --live",
+                "it would change real data, which needs --live --writes",
             ),
         ];
         if let Some((_, reason)) = obstacles.iter().find(|(applies, _)| *applies) {
@@ -75,7 +78,8 @@ fn run(server: &Server, test: &Test) -> Result<String, String> {
     if !test.claims.is_empty() {
         client =
             client.caller(test.claims.iter().fold(Caller::default(), |caller, (name, value)| {
-                caller.with_claim(name, value.as_str())
+                let caller = caller.with_claim(name, value.as_str());
+                if name == "scope" { caller.with_scopes(value.split([' ', ','])) } else { caller }
             }));
     }
     if let Some(Expectation::Questions { file, top, min_mrr }) =
@@ -140,8 +144,17 @@ fn has(actual: &Value, expected: &Value) -> bool {
         (Value::Number(a), Value::Number(b)) if a.is_f64() || b.is_f64() => {
             a.as_f64() == b.as_f64()
         }
+        // Decimals, which travel as text.
+        (Value::String(a), Value::String(b)) if a.contains('.') || b.contains('.') => {
+            without_zeros(a) == without_zeros(b)
+        }
         _ => actual == expected,
     }
+}
+
+fn without_zeros(text: &str) -> &str {
+    let is_decimal = text.contains('.') && text.parse::<f64>().is_ok();
+    if is_decimal { text.trim_end_matches('0').trim_end_matches('.') } else { text }
 }
 
 fn holds(value: &Value, text: &str) -> bool {

@@ -40,6 +40,11 @@ impl<'a> At<'a> {
         self.node.items().iter().filter(move |_| self.exists).map(Self::root)
     }
 
+    /// Its key, unless it is an item of a list.
+    pub fn name(self) -> Option<&'a str> {
+        self.key?.text()
+    }
+
     /// Where its key is.
     pub fn key(self) -> Position {
         self.key.unwrap_or(self.node).position

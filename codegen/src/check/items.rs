@@ -77,6 +77,9 @@ impl<'a> Checker<'a> {
             }
         };
         if let Some(confirm) = &written.confirm {
+            if confirm.to_lowercase().parse::<bool>().is_ok() {
+                self.error(at.get("confirm"), "`confirm` is the question for the user; write one such as \"Cancel {{ id }}?\", or remove it");
+            }
             for gap in self.rule(at.get("confirm"), sentence::gaps(confirm)).unwrap_or_default() {
                 self.mention(&mut draft, at.get("confirm"), &gap, &gap);
             }

@@ -87,6 +87,22 @@ pub fn check(file: &Path, depth: Depth) -> Checked {
         inputs: vec![file.to_owned()],
         ..Checked::default()
     };
+    let is_table = file.extension().is_some_and(|extension| {
+        ["csv", "ods", "xls", "xlsx"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+    });
+    if is_table || file.is_dir() || !file.exists() {
+        let (shown, inside) = (file.display(), file.join("catalog.yaml"));
+        let problem = match () {
+            () if inside.exists() => format!("`{shown}` is a folder; name `{}`", inside.display()),
+            () if file.exists() => format!(
+                "`{shown}` is not a catalog; make one of its articles with `catalogen init DIR --from`"
+            ),
+            () => format!(
+                "`{shown}` does not exist; check the path, or start a catalog with `catalogen init`"
+            ),
+        };
+        return fail(Diagnostic::new(Severity::Error, &problem));
+    }
     let mistake = |mistake: yaml::Mistake| {
         Diagnostic::new(Severity::Error, &mistake.message).at(file, mistake.position)
     };

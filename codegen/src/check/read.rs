@@ -2,7 +2,7 @@
 //!
 //! After each error the offending part is mended or removed, and the rest is read again.
 
-use catalogen_backends::yaml::Position;
+use catalogen_backends::yaml::{Content, Position};
 use catalogen_rules::name;
 use serde::de::DeserializeOwned;
 use serde_path_to_error::Segment;
@@ -11,6 +11,7 @@ use serde_yaml::Value;
 use super::{At, Checker};
 
 const MOST_MISTAKES: usize = 30;
+const QUOTE_COMMAS: &str = "between `{` and `}`, put quotes around text that holds a comma";
 
 impl Checker<'_> {
     pub(super) fn read<T: DeserializeOwned>(&mut self, at: At<'_>) -> Option<T> {
@@ -53,7 +54,12 @@ impl Checker<'_> {
             match (unknown_name(&message, "field"), path.split_last()) {
                 (Some((key, known)), Some((_, parent))) => {
                     let is_extension = parent.is_empty() && key.starts_with("x-");
-                    if !is_extension {
+                    if !is_extension
+                        && is_after_comma(place)
+                        && name::nearest(key, known.iter().copied()).is_none()
+                    {
+                        self.error(place.key(), format!("unknown key `{key}`; {QUOTE_COMMAS}"));
+                    } else if !is_extension {
                         self.error(
                             place.key(),
                             format!("unknown key `{key}`; {}", advice(key, &known)),
@@ -99,6 +105,10 @@ impl Checker<'_> {
                 other => other,
             };
         let (found, remedy) = match (place.node.text(), place.node.items(), place.node.entries()) {
+            (Some(text), ..) if expected == "a list" && place.name().is_none() => (
+                format!("`{text}`"),
+                "put each group in brackets of its own, as in `[[a, b]]`".to_owned(),
+            ),
             (Some(text), ..) if expected == "a list" => {
                 (format!("`{text}`"), format!("write it as `[{text}]`"))
             }
@@ -111,10 +121,17 @@ impl Checker<'_> {
                 ("keys with values".to_owned(), format!("replace them with {expected}"))
             }
             (_, [_, ..], _) => ("a list".to_owned(), format!("replace it with {expected}")),
+            _ if is_after_comma(place) => ("nothing".to_owned(), QUOTE_COMMAS.to_owned()),
             _ => ("nothing".to_owned(), "fill it in, or remove the key".to_owned()),
         };
         self.error(Position::from(place), format!("expected {expected}, found {found}; {remedy}"));
     }
+}
+
+/// `{ description: Yes, please. }` has the key `please.`, with no value.
+fn is_after_comma(place: At<'_>) -> bool {
+    matches!(place.node.content, Content::Null)
+        && place.name().is_some_and(|key| key.contains([' ', '.']))
 }
 
 fn advice(key: &str, known: &[&str]) -> String {

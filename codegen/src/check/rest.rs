@@ -55,6 +55,15 @@ impl Checker<'_> {
             idempotent: idempotent.or((is_read_only && !is_safe).then_some(true)),
             ..Request::default()
         };
+        let is_in_path = |name: &&String| {
+            methods[0].1.split(['/', '?']).any(|segment| segment.strip_prefix(':') == Some(name))
+        };
+        if let Some(name) = draft.declared.iter().find(is_in_path) {
+            self.error(
+                at.get(method),
+                format!("`:{name}` would be sent as it is; write `{{{name}}}`"),
+            );
+        }
         (request.path, request.query) = self.path(draft, at.get(method), methods[0].1);
         request.query.extend(self.pairs(draft, at.get("query"), &http.query));
         request.form = self.pairs(draft, at.get("form"), &http.form);

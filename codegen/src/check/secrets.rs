@@ -20,7 +20,13 @@ impl Checker<'_> {
             let has_default = pieces.iter().any(
                 |piece| matches!(piece, Piece::Variable(_, Some(default)) if !default.is_empty()),
             );
-            if !is_from_environment || has_default {
+            if !is_from_environment
+                && let Some(name) = text
+                    .strip_prefix('$')
+                    .filter(|name| name.chars().all(|c| c.is_ascii_uppercase() || c == '_'))
+            {
+                self.error(at, format!("a variable needs braces; write `${{{name}}}`"));
+            } else if !is_from_environment || has_default {
                 self.exposed(at, USE_A_VARIABLE);
             }
         }

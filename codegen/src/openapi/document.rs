@@ -103,6 +103,10 @@ impl Document {
             };
             for method in METHODS.into_iter().filter(|method| shared[method].is_object()) {
                 let id = prose::snake(text(&shared[method]["operationId"]));
+                // FastAPI adds the path and the method to each function's name.
+                let id = id
+                    .strip_suffix(&format!("_{}", prose::snake(&format!("{path} {method}"))))
+                    .map_or(id.clone(), String::from);
                 let name = if id.is_empty() {
                     prose::snake(&format!("{method} {}", path.replace('{', " by ")))
                 } else {

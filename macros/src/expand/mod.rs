@@ -19,7 +19,7 @@ pub fn registration(function: &Function) -> TokenStream {
     let states = local("states");
     quote! {
         #runtime::expansion::inventory::submit! {
-            #runtime::expansion::registry::Function {
+            #runtime::expansion::Function {
                 path: ::core::concat!(::core::module_path!(), #path),
                 define: |#states| {
                     use #runtime::expansion::returns::conversions::*;

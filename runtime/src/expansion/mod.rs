@@ -1,16 +1,14 @@
 //! What the macros expand to calls of. None of it is public interface.
 
-pub mod registry;
 pub mod returns;
-
-use std::process::ExitCode;
 
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
 use crate::{Arguments, Handler, Parameter, ToolError};
-use registry::States;
 
+pub use crate::launch::main;
+pub use crate::registry::{Function, States};
 pub use inventory;
 
 /// A type that a client can send.
@@ -70,13 +68,4 @@ where
         let state = states.get::<S>()?;
         Completer::<(T,)>::into_handler(move |typed: &str| self(&state, typed), states)
     }
-}
-
-/// The body of the `main` that `main!` writes.
-pub fn main(
-    name: &str,
-    version: &str,
-    builder: impl Future<Output = Result<crate::Builder, Box<dyn std::error::Error>>>,
-) -> ExitCode {
-    crate::launch::main(name, version, builder)
 }

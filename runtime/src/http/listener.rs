@@ -47,6 +47,10 @@ impl Server {
             )
             .into());
         }
+        match &auth {
+            Some(auth) => auth.summary(&surface).iter().for_each(|line| eprintln!("{line}")),
+            None => eprintln!("No token is needed to call."),
+        }
         let router = self.routes(options, auth, is_local)?;
 
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;

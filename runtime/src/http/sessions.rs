@@ -13,7 +13,8 @@ use crate::wire::Client;
 use crate::{Caller, seal};
 
 pub(super) const SESSION_ID: HeaderName = HeaderName::from_static("mcp-session-id");
-const MOST_REMEMBERED: usize = 10_000;
+/// For each stream that the limits allow. A forgotten session goes on, without its subscriptions.
+const REMEMBERED: usize = 10;
 
 /// What this replica alone knows of each session: its calls in flight, subscriptions and log level.
 #[derive(Default)]
@@ -50,7 +51,7 @@ impl Sessions {
             return Err(gone());
         }
         let mut sessions = self.0.lock();
-        if sessions.len() >= MOST_REMEMBERED && !sessions.contains_key(&key) {
+        if sessions.len() >= REMEMBERED * core.limits.streams && !sessions.contains_key(&key) {
             forget_older_half(&mut sessions);
         }
         let now = Instant::now();

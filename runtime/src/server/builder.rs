@@ -4,7 +4,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::{Server, Surface};
-use crate::expansion::registry::{Functions, Item, States};
+use crate::registry::{Functions, Item, States};
 use crate::{Limits, Prompt, Resource, StartError, Tool};
 
 /// Describes a server, for a program that owns its `main`.

@@ -16,6 +16,7 @@ use crate::wire::{self, Answer, Fault, FaultKind, Outlet, Reply};
 const SUBSCRIPTION_ID: &str = "io.modelcontextprotocol/subscriptionId";
 const MOST_URIS: usize = 1000;
 const LONGEST_URI: usize = 2048;
+const MOST_URI_BYTES: usize = 64 << 10;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -175,12 +176,15 @@ impl Exchange<'_> {
         let mut subscribed = self.session()?.subscribed.lock();
         if !is_wanted {
             subscribed.remove(uri);
-        } else if subscribed.len() < MOST_URIS {
+        } else if subscribed.len() < MOST_URIS
+            && subscribed.iter().map(String::len).sum::<usize>() < MOST_URI_BYTES
+        {
             self.may_watch(uri)?;
             subscribed.insert(uri.to_owned());
         } else {
-            return Err(FaultKind::Busy
-                .because(format!("A session can watch {MOST_URIS} resources at most")));
+            return Err(FaultKind::Busy.because(format!(
+                "A session can watch {MOST_URIS} resources at most, with 64 KiB of URIs"
+            )));
         }
         Ok(Answer::empty())
     }

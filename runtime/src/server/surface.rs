@@ -6,8 +6,8 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::listing::Listing;
-use crate::expansion::registry::Item;
 use crate::manifest::{PromptEntry, ResourceEntry, ToolEntry};
+use crate::registry::Item;
 use crate::wire::{self, Revision, shape};
 
 pub(crate) struct Surface {

@@ -237,6 +237,45 @@ fn a_label_counts_in_any_of_several_unnamed_columns() {
 }
 
 #[test]
+fn a_column_that_is_only_partly_understood_must_be_explained() {
+    let files =
+        [("a.csv", "Article #,title,body,For\n7,A,a,Customers\n8,B,b,Agents only\n9,C,c,Tier 2\n")];
+    assert_has(complaint(&folder("a.csv", &files)), "whether it means public with `Tier 2`");
+    let explained = folder("a.csv\n    public: { For: [Customers] }", &files);
+    let listed = explained.catalogen(&["check", "catalog.yaml", "--articles"]).succeeded();
+    assert!(listed.starts_with("help  7  A\nhelp: 1 article loaded"), "{listed}");
+}
+
+#[test]
+fn a_heading_or_a_merged_cell_marks_all_its_rows() {
+    let csv = "title,body,category\nA,a,\nINTERNAL - AGENTS ONLY,,\nB,b,\nOrders,,\nC,c,\nD,d,Internal - Billing\n";
+    let titles = |folder: &Folder| {
+        Vec::from_iter(loaded(folder).0.iter().map(|article| article["title"].clone()))
+    };
+    assert_eq!(titles(&folder("a.csv", &[("a.csv", csv)])), ["A", "C"]);
+
+    let (folder, mut workbook) = (folder("a.xlsx", &[]), rust_xlsxwriter::Workbook::new());
+    let sheet = workbook.add_worksheet();
+    sheet.write_row_matrix(0, 0, [["title", "body"], ["A", "a"], ["B", "b"], ["C", "c"]]).unwrap();
+    sheet
+        .write(0, 2, "category")
+        .unwrap()
+        .merge_range(1, 2, 2, 2, "Internal", &Default::default())
+        .unwrap();
+    workbook.save(folder.path("a.xlsx")).unwrap();
+    assert_eq!(titles(&folder), ["C"]);
+}
+
+#[test]
+fn a_passage_keeps_a_placeholder() {
+    let folder =
+        folder("a.csv", &[("a.csv", "title,body\nReturns,Mail RETURN <order number> to us.")]);
+    let hits =
+        Client::start(&mut folder.serve()).value("search_articles", json!({ "query": "returns" }));
+    assert_eq!(hits["result"][0]["passage"], "Mail RETURN <order number> to us.");
+}
+
+#[test]
 fn symbols_are_told_apart() {
     let files = [("a.csv", "title,body,status\nA,a,❌\nB,b,✅\nC,c,\nD,d,🟢\nE,e,🔴\n")];
     assert_eq!(ids(&folder("a.csv\n    public: { status: [✅, 🟢] }", &files)), ["2", "4"]);

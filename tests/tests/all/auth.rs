@@ -241,3 +241,24 @@ fn scopes_hide_and_are_checked_again() {
         .collect();
     assert_eq!(requests, ["/ann ", "/robot "], "the caller's token stays here");
 }
+
+#[test]
+fn a_slip_in_a_token_shows_at_start_up() {
+    use catalogen_tests::programs::{run, serve};
+
+    let server = || {
+        let mut server = serve("catalogs/shop/catalog.yaml");
+        server.env("SHOP_TOKEN", "unused");
+        server
+    };
+    let nameless =
+        run(server().args(["--http", "127.0.0.1:0"]).env("CATALOGEN_TOKEN", "0123456789abcdef"));
+    assert_has(nameless.failed(), "needs its caller's name");
+    let (process, _) = http::start(
+        server()
+            .env("CATALOGEN_TOKEN_A", "0123456789abcdef a,orders:write")
+            .env("CATALOGEN_TOKEN_B", "fedcba9876543210 order:write"),
+    );
+    assert_has(process.stderr(), "`a` may use everything");
+    assert_has(process.stderr(), "`b` has none of the scopes `orders:write`");
+}

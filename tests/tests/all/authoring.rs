@@ -266,3 +266,33 @@ tests:
     );
     assert!(!folder.catalogen(&["manifest", "catalog.yaml"]).succeeded().contains("hidden"));
 }
+
+#[test]
+fn tests_have_scopes_and_change_no_real_data_unasked() {
+    let service =
+        catalogen_tests::upstream::Upstream::start(|_| catalogen_tests::upstream::json(200, "1.5"));
+    let catalog = format!(
+        "catalogen: 1
+name: a
+sources: {{ api: {{ http: '{}' }} }}
+tools:
+  pay: {{ description: P., scopes: pay, params: {{ to: string }}, returns: decimal, http: {{ source: api, post: '/pay?to={{to}}' }} }}
+tests:
+  - {{ call: pay, with: {{ to: a@b }}, replies: [{{ request: 'POST /pay?to=a@b', body: 1.5 }}], expect: 1.50 }}
+  - {{ call: pay, with: {{ to: a }}, caller: {{ scope: read }}, error: needs the scope }}
+",
+        service.url
+    );
+    let folder = Folder::with(&[("catalog.yaml", &catalog)]);
+    for (options, report, requests) in [
+        (&[][..], "2 passed", 0),
+        (&["--live"], "2 skipped", 0),
+        (&["--live", "--writes"], "2 passed", 1),
+    ] {
+        assert_has(
+            folder.catalogen(&[&["test", "catalog.yaml"], options].concat()).succeeded(),
+            report,
+        );
+        assert_eq!(service.take().len(), requests);
+    }
+}

@@ -424,3 +424,27 @@ fn a_write_whose_answer_is_too_large_is_not_to_be_repeated() {
         });
     assert_has(client.error("t", json!({})), "do not repeat it");
 }
+
+#[test]
+fn paging_that_looks_in_the_wrong_place_is_noticed() {
+    let call = |pages: &str| {
+        let tool = format!(
+            "returns: [integer], http: {{ source: api, get: /a, select: data, pages: {{ {pages} }} }}"
+        );
+        let (_service, mut client, _folder) =
+            with_service("", &tool, |_| reply(200, r#"{"data": [1], "next_page": 2}"#));
+        client.call("t", json!({}))
+    };
+    assert_has(text(&call("next: next_url")), "the answer has `next_page`");
+    assert_has(text(&call("link_header: true")), "the answer has `next_page`");
+    assert_has(tool_error(&call("next: next_page")), "needs `cursor` and `param`");
+}
+
+#[test]
+fn a_broken_rule_of_the_service_reaches_the_model() {
+    let detail =
+        json!({ "detail": [{ "loc": ["body", "reason"], "msg": "Too short", "input": "x" }] });
+    let (_service, mut client, _folder) =
+        with_service("", "http: { source: api, post: /a }", move |_| reply(422, &detail));
+    assert_has(client.error("t", json!({})), r#""reason": Too short"#);
+}

@@ -2,6 +2,7 @@
 
 use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
+use std::process::Command;
 
 use catalogen_tests::programs::{Folder, program};
 use catalogen_tests::stdio::Client;
@@ -9,6 +10,18 @@ use catalogen_tests::{assert_has, http, request, text};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 use serde_json::{Value, json};
+
+/// On Linux, with 1 GiB of memory and two minutes of CPU at most.
+fn capped(command: Command) -> Command {
+    if !cfg!(target_os = "linux") {
+        return command;
+    }
+    let mut shell = Command::new("sh");
+    shell.args(["-c", r#"ulimit -d 1048576 && ulimit -t 120 && exec "$0" "$@""#]);
+    shell.arg(command.get_program()).args(command.get_args());
+    shell.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    shell
+}
 
 fn echo(arguments: &str) -> String {
     request(7, "tools/call", json!({ "name": "echo", "arguments": 0 }), &json!({}))
@@ -38,7 +51,7 @@ fn malformed() -> Vec<(Vec<u8>, i32)> {
 
 #[test]
 fn malformed_messages_on_stdio() {
-    let mut client = Client::start(&mut program("lab"));
+    let mut client = Client::start(&mut capped(program("lab")));
     for (message, code) in malformed() {
         client.write_bytes(&[&message[..], b"\r\n\n  \r\n"].concat());
         assert_eq!(
@@ -64,7 +77,7 @@ fn malformed_messages_on_stdio() {
 
 #[test]
 fn malformed_messages_on_http() {
-    let (_server, client) = http::start(&mut program("lab"));
+    let (_server, client) = http::start(&mut capped(program("lab")));
     let modern = client.with("mcp-protocol-version", "2026-07-28");
     for (message, code) in malformed() {
         assert_eq!(modern.post(message).json::<Value>().unwrap()["error"]["code"], code);
@@ -75,14 +88,14 @@ fn malformed_messages_on_http() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_gigabyte_line_takes_no_memory() {
-    let (mut client, megabyte) = (Client::start(&mut program("lab")), vec![b'x'; 1 << 20]);
+    let (mut client, megabyte) = (Client::start(&mut capped(program("lab"))), vec![b'x'; 1 << 20]);
     (0..1024).for_each(|_| client.write_bytes(&megabyte));
     client.write("");
     assert_has(client.receive(), "over the limit");
     client.value("echo", json!({ "text": "a" }));
     assert!(client.process.peak_megabytes() < 100);
 
-    let (server, client) = http::start(&mut program("lab"));
+    let (server, client) = http::start(&mut capped(program("lab")));
     for framing in
         ["Content-Length: 1073741824\r\n\r\n", "Transfer-Encoding: chunked\r\n\r\n40000000\r\n"]
     {
@@ -105,7 +118,7 @@ fn connect(client: &http::Client) -> TcpStream {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_client_that_stops_reading_is_not_buffered_for_and_one_that_vanishes_ends_the_server() {
-    let mut server = catalogen_tests::programs::Process::start(&mut program("lab"));
+    let mut server = catalogen_tests::programs::Process::start(&mut capped(program("lab")));
     let (mut input, line) = (
         server.child.stdin.take().unwrap(),
         echo(&json!({ "text": "x".repeat(1 << 20) }).to_string()) + "\n",
@@ -120,7 +133,7 @@ fn a_client_that_stops_reading_is_not_buffered_for_and_one_that_vanishes_ends_th
 
 #[test]
 fn idle_and_slow_connections_keep_nobody_out() {
-    let (_server, client) = http::start(&mut program("lab"));
+    let (_server, client) = http::start(&mut capped(program("lab")));
     let starts = [
         "",
         "POST /mcp HTT",
@@ -135,7 +148,7 @@ fn idle_and_slow_connections_keep_nobody_out() {
 
 #[test]
 fn floods_of_subscriptions_and_tasks_are_refused() {
-    let mut client = Client::start(program("lab").env("CATALOGEN_MAX_STREAMS", "3"));
+    let mut client = Client::start(capped(program("lab")).env("CATALOGEN_MAX_STREAMS", "3"));
     client.capabilities =
         json!({ "elicitation": {}, "extensions": { "io.modelcontextprotocol/tasks": {} } });
     for (method, params) in [
@@ -149,6 +162,22 @@ fn floods_of_subscriptions_and_tasks_are_refused() {
         assert_eq!(refused.count(), 7);
     }
     client.value("echo", json!({ "text": "a" }));
+}
+
+#[test]
+fn a_flood_of_sessions_is_forgotten_and_each_goes_on() {
+    let folder = crate::articles::folder("[{ title: A, body: a }]", &[]);
+    let mut server = capped(folder.serve());
+    let (_server, client) = http::start(server.env("CATALOGEN_MAX_STREAMS", "3"));
+    let session = || client.session("2025-11-25", json!({}));
+    let may_watch = |session: &http::Client, index: usize| {
+        let uri = format!("help://{index:02000}");
+        session.ask("resources/subscribe", json!({ "uri": uri })).get("result").is_some()
+    };
+    let first = session();
+    assert_eq!((0..40).filter(|index| may_watch(&first, *index)).count(), 33);
+    assert!((0..100).all(|index| may_watch(&session(), index)));
+    assert!(may_watch(&first, 40), "its earlier subscriptions are forgotten");
 }
 
 #[test]
@@ -200,7 +229,7 @@ prompts:
   fine: { template: Fine. }
 "#;
     let folder = Folder::with(&[("catalog.yaml", prompts)]);
-    let mut client = Client::start(&mut folder.serve());
+    let mut client = Client::start(&mut capped(folder.serve()));
     for name in ["loops", "floods", "recurses"] {
         assert_has(
             &client.ask("prompts/get", json!({ "name": name }))["error"]["message"],

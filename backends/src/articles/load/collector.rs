@@ -5,6 +5,7 @@ use std::io::Write;
 
 use serde_json::Value;
 
+use super::doubts::Doubts;
 use super::helpdesk::{self, Folders, Vendor};
 use super::layout::{Document, Layout, Verdict};
 use super::{Problems, Record, Report, Source, dates, marks};
@@ -27,6 +28,7 @@ pub(super) struct Collector<'a> {
     /// For the ids of records that have none.
     numbering: (Option<String>, usize),
     unfit: Option<Problem>,
+    doubts: Doubts,
     folders: Folders,
     awaiting_folders: Vec<Record>,
     /// Why the object around the present records holds them back.
@@ -45,6 +47,7 @@ impl<'a> Collector<'a> {
             layout: None,
             numbering: (None, 0),
             unfit: None,
+            doubts: Doubts::default(),
             folders: Folders::default(),
             awaiting_folders: Vec::new(),
             inherited: None,
@@ -107,7 +110,15 @@ impl<'a> Collector<'a> {
     /// `document` is what a file gives beside its front matter.
     pub fn admit(&mut self, record: &Record, document: Option<Document>) {
         self.numbering.1 += 1;
-        match self.judge(record, document) {
+        let verdict = self.judge(record, document);
+        for name in self.layout.iter().flat_map(Layout::unknown) {
+            let (value, is_served) = (
+                record.values[name].as_str().unwrap_or_default(),
+                matches!(verdict, Ok(Verdict::Public(_))),
+            );
+            self.doubts.note(name, value.trim(), is_served, &record.place);
+        }
+        match verdict {
             Ok(Verdict::Public(article)) => self.keep(*article, &record.place),
             Ok(Verdict::HeldBack(reason)) => self.hold_back(&reason),
             Ok(Verdict::NotYet(reason)) => {
@@ -178,6 +189,7 @@ impl<'a> Collector<'a> {
         }
         // One record without a title is held back; when all are, the columns need naming.
         self.problems.extend(self.unfit.filter(|_| self.report.loaded == 0));
+        self.problems.extend(self.doubts.problems());
         if !self.problems.is_empty() {
             return Err(Problems(self.problems));
         }

@@ -10,7 +10,11 @@ pub const ROLES: [&str; 8] =
 
 /// For each role, its usual names in ranks. Two of the same rank leave it unclear which is meant.
 const USUAL: [&[&[&str]]; ROLES.len()] = [
-    &[&["id"], &["articleid", "kbid", "faqid", "questionid", "articlenumber"], &["slug", "key"]],
+    &[
+        &["id"],
+        &["articleid", "kbid", "faqid", "questionid", "articlenumber", "articleno", "kbnumber"],
+        &["slug", "key"],
+    ],
     &[
         &["title", "question"],
         &[
@@ -69,7 +73,8 @@ impl Columns {
         chosen: &BTreeMap<String, String>,
         is_document: bool,
     ) -> Result<Self, String> {
-        let plain_names: Vec<_> = names.iter().map(|name| plain(name)).collect();
+        let plain_names: Vec<_> =
+            names.iter().map(|name| plain(&name.replace('#', "number"))).collect();
         let called = |wanted: &[&str]| -> Vec<&str> {
             names
                 .iter()
@@ -82,7 +87,9 @@ impl Columns {
         for (role, column) in ROLES.iter().zip(&mut columns.0) {
             let Some(wanted) = chosen.get(*role) else { continue };
             let exact = names.iter().find(|name| *name == wanted).copied();
-            *column = exact.or(called(&[&plain(wanted)]).first().copied()).map(String::from);
+            *column = exact
+                .or(called(&[&plain(&wanted.replace('#', "number"))]).first().copied())
+                .map(String::from);
         }
         for (index, role) in
             ROLES.iter().enumerate().filter(|(_, role)| !chosen.contains_key(**role))
@@ -92,7 +99,7 @@ impl Columns {
                 "id" if is_document => &USUAL[index][..2],
                 _ => USUAL[index],
             };
-            let is_free = |name: &&str| !columns.0.iter().flatten().any(|taken| taken == name);
+            let is_free = |name: &&str| !columns.has(name);
             let mut candidates = ranks
                 .iter()
                 .map(|rank| called(rank).into_iter().filter(is_free).collect::<Vec<_>>());
@@ -113,6 +120,10 @@ impl Columns {
 
     pub fn of(&self, role: &str) -> Option<&str> {
         self.0[ROLES.iter().position(|known| *known == role)?].as_deref()
+    }
+
+    pub fn has(&self, column: &str) -> bool {
+        self.0.iter().flatten().any(|taken| taken == column)
     }
 
     /// What is missing for these columns to hold articles.

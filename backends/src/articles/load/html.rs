@@ -1,6 +1,5 @@
 //! HTML as Markdown.
 
-use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use htmd::HtmlToMarkdown;
@@ -9,12 +8,11 @@ use htmd::options::{BulletListMarker, NestingDepthLimit, Options};
 use serde_json::{Map, Value};
 
 use super::unseen;
+use crate::articles::markdown::{closed_tags, is_placeholder};
 
 const DEEPEST: usize = 200;
 const NOT_CONTENT: [&str; 10] =
     ["head", "title", "script", "style", "template", "noscript", "nav", "footer", "svg", "iframe"];
-
-const NEED_NO_CLOSING: &str = "br col dd dt hr img input li link meta p source td th tr wbr";
 
 static CONVERTER: LazyLock<HtmlToMarkdown> = LazyLock::new(|| {
     let options = Options {
@@ -54,7 +52,7 @@ pub(super) fn if_any(text: String) -> Result<String, String> {
     if is_markdown || !(has_blocks || has("</a> </span> </strong> </b> </em> <img")) {
         return Ok(text);
     }
-    let html = with_placeholders_escaped(&text, &lower);
+    let html = with_placeholders_escaped(&text);
     cleaned(CONVERTER.convert(&parsed(&if has_blocks {
         html
     } else {
@@ -62,22 +60,11 @@ pub(super) fn if_any(text: String) -> Result<String, String> {
     })?))
 }
 
-/// `<your email>` is never closed, and so is text.
-fn with_placeholders_escaped(html: &str, lower: &str) -> String {
-    fn name(tag: &str) -> &str {
-        tag.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default()
-    }
-    let tags: HashSet<_> =
-        lower.split("</").skip(1).map(name).chain(NEED_NO_CLOSING.split(' ')).collect();
-    let mut parts = html.split('<');
+fn with_placeholders_escaped(html: &str) -> String {
+    let (closed, mut parts) = (closed_tags(html), html.split('<'));
     let mut escaped = parts.next().unwrap_or_default().to_owned();
     for part in parts {
-        // One with attributes is a tag that its author left open.
-        let has_attributes = part.split('>').next().is_some_and(|tag| tag.contains(['=', '/']));
-        let is_tag = name(part).is_empty()
-            || has_attributes
-            || tags.contains(name(part).to_lowercase().as_str());
-        escaped.extend([if is_tag { "<" } else { "&lt;" }, part]);
+        escaped.extend([if is_placeholder(part, &closed) { "&lt;" } else { "<" }, part]);
     }
     escaped
 }

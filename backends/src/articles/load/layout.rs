@@ -79,6 +79,12 @@ impl Layout {
         Some(Verdict::HeldBack(format!("`{unmarked}` is missing")))
     }
 
+    /// The columns that have neither a role nor a known meaning.
+    pub fn unknown(&self) -> impl Iterator<Item = &str> {
+        let labels = self.marks.iter().filter(|(_, mark)| *mark == Mark::Label);
+        labels.map(|(name, _)| name.as_str()).filter(|name| !self.columns.has(name))
+    }
+
     /// The complaint, if no column can be the title or none the body.
     pub fn lack(&self, source: &Source) -> Option<String> {
         let role = self.columns.lacking().filter(|_| !self.is_document)?;

@@ -9,7 +9,7 @@ use super::columns::plain;
 use super::dates;
 
 /// Words that name what is not for the public, as a flag, a tag, a folder or a title's prefix.
-const PRIVATE: [&str; 14] = [
+const PRIVATE: [&str; 16] = [
     "draft",
     "drafts",
     "internal",
@@ -24,6 +24,8 @@ const PRIVATE: [&str; 14] = [
     "donotpublish",
     "entwurf",
     "brouillon",
+    "donotshare",
+    "agentmacros",
 ];
 /// As flags only: a folder or a tag of such a name can be about the word.
 const PRIVATE_FLAGS: [&str; 8] = [
@@ -36,7 +38,7 @@ const PRIVATE_FLAGS: [&str; 8] = [
     "requireslogin",
     "loginrequired",
 ];
-const PUBLIC_FLAGS: [&str; 8] = [
+const PUBLIC_FLAGS: [&str; 14] = [
     "published",
     "publish",
     "public",
@@ -45,6 +47,12 @@ const PUBLIC_FLAGS: [&str; 8] = [
     "active",
     "customerfacing",
     "visibleinpkb",
+    "approved",
+    "show",
+    "showonsite",
+    "showonwebsite",
+    "showinhelpcenter",
+    "showinhelpcentre",
 ];
 const STATUSES: [&str; 7] = [
     "status",
@@ -55,7 +63,7 @@ const STATUSES: [&str; 7] = [
     "workflowstate",
     "poststatus",
 ];
-const AUDIENCES: [&str; 9] = [
+const AUDIENCES: [&str; 14] = [
     "visibility",
     "visibleto",
     "audience",
@@ -65,6 +73,11 @@ const AUDIENCES: [&str; 9] = [
     "privacy",
     "confidentiality",
     "usersegment",
+    "whocansee",
+    "whocanseeit",
+    "whocanseethis",
+    "whocanview",
+    "sharedwith",
 ];
 const SEGMENTS: [&str; 2] = ["usersegmentid", "usersegmentids"];
 
@@ -102,7 +115,7 @@ const EVERYONE: [&str; 11] = [
 const FLAG_FILLERS: [&str; 10] =
     ["is", "for", "use", "only", "article", "flag", "y", "n", "yes", "no"];
 /// And those that add nothing to a label, as in `Internal docs`. A column of such a name holds text.
-const LABEL_FILLERS: [&str; 12] = [
+const LABEL_FILLERS: [&str; 15] = [
     "articles",
     "content",
     "doc",
@@ -115,6 +128,9 @@ const LABEL_FILLERS: [&str; 12] = [
     "note",
     "notes",
     "pages",
+    "policies",
+    "procedures",
+    "processes",
 ];
 /// Objects whose members describe the article around them.
 const WRAPPERS: [&str; 6] = ["metadata", "meta", "attributes", "properties", "params", "settings"];
@@ -214,7 +230,10 @@ fn private_label(value: &Value) -> Option<&str> {
         Value::String(text) => {
             let mut labels = text.split([',', ';', '|', '>']).map(str::trim);
             let is_list = labels.clone().all(|label| label.len() <= LONGEST_LABEL);
-            labels.find(|label| is_list && is_private(label))
+            labels
+                .find_map(|label| is_private(label).then_some(label).or_else(|| label_in(label)))
+                .map(str::trim)
+                .filter(|_| is_list)
         }
         Value::Array(items) => items.iter().find_map(private_label),
         Value::Object(members) => {
@@ -245,7 +264,12 @@ fn without(phrase: &str, fillers: &[&[&str]]) -> String {
     words.filter(|word| fillers.iter().all(|list| !list.contains(&word.as_str()))).collect()
 }
 
-fn is_private(label: &str) -> bool {
+/// Whether `label` says, in any column, that its article may be shown.
+pub(super) fn is_public(label: &str) -> bool {
+    [&YES[..], &LIVE, &EVERYONE].iter().any(|words| words.contains(&meaning(label).as_str()))
+}
+
+pub(super) fn is_private(label: &str) -> bool {
     label.len() <= 32
         && [plain(label), without(label, &[&FLAG_FILLERS, &LABEL_FILLERS])]
             .iter()
@@ -274,6 +298,12 @@ pub(super) fn of_path(relative: &Path) -> Option<String> {
         .filter_map(|name| is_private(name).then_some(name).or(label_in(name)).or(suffix(name)))
         .map(|label| format!("filed under `{}`", label.trim()))
         .next()
+}
+
+/// For a row with one cell, which heads the rows below it.
+pub(super) fn of_section(heading: &str) -> Option<String> {
+    let label = is_private(heading).then_some(heading).or_else(|| label_in(heading))?;
+    Some(format!("under the heading `{}`", label.trim()))
 }
 
 pub(super) fn of_title(title: &str) -> Option<String> {

@@ -7,7 +7,9 @@ mod collector;
 mod columns;
 mod data;
 mod dates;
+mod delimited;
 mod document;
+mod doubts;
 mod files;
 mod helpdesk;
 mod html;
@@ -15,6 +17,7 @@ mod layout;
 mod marks;
 mod table;
 mod unseen;
+mod workbook;
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -140,8 +143,8 @@ impl Source {
     fn read(&self, file: &SourceFile, collector: &mut Collector<'_>) -> Result<(), Problem> {
         match file.format {
             Format::Markdown | Format::Mdx | Format::Html => document::read(file, self, collector),
-            Format::Delimited => table::read_delimited(&file.path, self, collector),
-            Format::Workbook => table::read_workbook(&file.path, self, collector),
+            Format::Delimited => delimited::read(&file.path, self, collector),
+            Format::Workbook => workbook::read(&file.path, self, collector),
             Format::Json => data::read_json(&file.path, self, collector),
             Format::JsonLines => data::read_json_lines(&file.path, self, collector),
             Format::Yaml => data::read_yaml(&file.path, self, collector),

@@ -22,7 +22,7 @@ use crate::Error;
 use crate::articles::{Article, Pack, Query, cache};
 
 /// Change it with anything that changes what the index holds.
-const LAYOUT: u32 = 1;
+const LAYOUT: u32 = 2;
 /// Below this, indexing is quicker than a cache is worth.
 const CACHED_FROM_BYTES: u64 = 256 << 10;
 const WRITER_BYTES: usize = 96 << 20;

@@ -8,11 +8,12 @@ use std::sync::Arc;
 
 use axum::http::header::AUTHORIZATION;
 use axum::http::{HeaderMap, StatusCode};
+use catalogen_rules::name;
 use serde_json::{Value, json};
 
 use super::response::Refusal;
 use crate::server::{Core, Surface};
-use crate::{Caller, StartError, seal};
+use crate::{Caller, StartError, seal, settings};
 use issuer::{Issuer, Rejection};
 
 const METADATA: &str = "/.well-known/oauth-protected-resource";
@@ -27,6 +28,13 @@ pub(super) struct Auth {
 impl Auth {
     /// `None` if the environment sets up no authorization.
     pub fn from_env() -> Result<Option<Self>, StartError> {
+        if settings::variable("CATALOGEN_TOKEN").is_some() {
+            return Err(
+                "CATALOGEN_TOKEN needs its caller's name; set one such as CATALOGEN_TOKEN_OPS"
+                    .to_owned()
+                    .into(),
+            );
+        }
         let mut fixed = HashMap::new();
         for (variable, value) in std::env::vars_os() {
             let Some(name) =
@@ -35,7 +43,8 @@ impl Auth {
                 continue;
             };
             let value = value.to_string_lossy();
-            let words: Vec<_> = value.split_whitespace().collect();
+            let words: Vec<_> =
+                value.split([' ', '\t', '\r', '\n', ',']).filter(|word| !word.is_empty()).collect();
             let subject = Caller::new(&name.to_lowercase());
             let (token, caller) = match words[..] {
                 [token] if token.len() >= SHORTEST_TOKEN => (token, subject),
@@ -51,6 +60,23 @@ impl Auth {
         }
         let issuer = Issuer::from_env()?;
         Ok((issuer.is_some() || !fixed.is_empty()).then_some(Self { fixed, issuer }))
+    }
+
+    /// Who may call, a line for each.
+    pub fn summary(&self, surface: &Surface) -> BTreeSet<String> {
+        let used = scopes_of(surface);
+        let token = |caller: &Arc<Caller>| {
+            let held: Vec<_> = used.iter().filter(|scope| caller.has_scope(scope)).collect();
+            let scopes = match held.len() {
+                count if count == used.len() => "may use everything".to_owned(),
+                0 => format!("has none of the scopes {}", name::list(&used)),
+                _ => format!("has only {}", name::list(held)),
+            };
+            format!("The token of `{}` {scopes}.", caller.subject().unwrap_or_default())
+        };
+        let issuer =
+            self.issuer.iter().map(|issuer| format!("Tokens of {} are accepted.", issuer.name));
+        self.fixed.values().map(token).chain(issuer).collect()
     }
 
     /// The host in the server's public URL.
