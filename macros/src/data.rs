@@ -1,6 +1,6 @@
 //! `#[mcp_type]`.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::quote;
 
 use crate::errors::Errors;
@@ -15,6 +15,9 @@ pub fn expand(tokens: TokenStream, item: TokenStream) -> TokenStream {
     let serialize = (is_output || !is_input).then(|| quote!(#runtime::serde::Serialize,));
     let deserialize = (is_input || !is_output).then(|| quote!(#runtime::serde::Deserialize,));
     let [serde, schemars] = ["serde", "schemars"].map(|name| format!("{runtime}::{name}"));
+    if let Some(attribute) = own_attribute(item.clone()) {
+        errors.add(attribute, "`#[mcp]` goes on a parameter; give a field's rules as in `#[schemars(length(min = 3), range(max = 9))]`");
+    }
     let errors = errors.or(TokenStream::new);
     quote! {
         #[derive(#serialize #deserialize #runtime::schemars::JsonSchema)]
@@ -23,4 +26,20 @@ pub fn expand(tokens: TokenStream, item: TokenStream) -> TokenStream {
         #item
         #errors
     }
+}
+
+/// The first `#[mcp(…)]` in `tokens`.
+fn own_attribute(tokens: TokenStream) -> Option<TokenTree> {
+    tokens.into_iter().find_map(|token| {
+        let TokenTree::Group(group) = &token else { return None };
+        let mut inner = group.stream().into_iter();
+        match (group.delimiter(), inner.next(), inner.next()) {
+            (Delimiter::Bracket, Some(TokenTree::Ident(name)), Some(TokenTree::Group(_)))
+                if name == "mcp" =>
+            {
+                Some(token)
+            }
+            _ => own_attribute(group.stream()),
+        }
+    })
 }

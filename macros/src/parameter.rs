@@ -73,8 +73,8 @@ impl Parameter {
             !attribute.path().is_ident("mcp") && !attribute.path().is_ident("doc")
         });
 
-        let is_context =
-            types::referent(&input.ty).and_then(types::name).is_some_and(|name| name == "Context");
+        let is_context = types::name(types::referent(&input.ty).unwrap_or(&input.ty))
+            .is_some_and(|name| name == "Context");
         let source = match () {
             () if options.is_on("state") => Source::State,
             () if options.is_on("flatten") => Source::Flattened,

@@ -6,7 +6,7 @@ use serde_json::Value;
 /// A failure that the model may read and act on.
 ///
 /// Every other error that a handler returns is logged in full, and the model learns only that
-/// the call failed. A `ToolError` inside another error, such as `anyhow`'s, is still found.
+/// the call failed. A `ToolError` is still found as another error's source, or inside `anyhow`'s.
 ///
 /// ```
 /// # use catalogen::ToolError;

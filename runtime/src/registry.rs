@@ -64,7 +64,7 @@ impl States {
         let shared = || Some(Arc::clone(&*self.exactly::<Arc<T>>()?));
         self.exactly().or_else(shared).ok_or_else(|| {
             format!(
-                "needs state of type `{}`; supply it with `main!(state = …)` or `Builder::state`",
+                "needs state of type `{}`; supply it with `main!(state = …)` or `Builder::state`, and take it as a plain reference",
                 type_name::<T>()
             )
         })

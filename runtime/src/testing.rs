@@ -20,6 +20,7 @@ use std::sync::{Arc, mpsc};
 
 use serde_json::{Value, json};
 
+use crate::schema::{Checker, Leniency, raw};
 use crate::server::Peer;
 use crate::wire::shape::Structure;
 use crate::wire::{Outlet, Revision};
@@ -68,7 +69,9 @@ impl Client {
         self
     }
 
-    /// Plays the user: given a question's message, returns the form's fields, or `None` to decline.
+    /// Plays the user: given a question's message, returns the answer, or `None` to decline.
+    ///
+    /// The answer is the form's fields, the value of its only field, or a boolean for a confirmation.
     #[must_use]
     pub fn answering(
         mut self,
@@ -79,13 +82,20 @@ impl Client {
     }
 
     /// Calls a tool, and returns its value, or its blocks if it has no output schema.
+    ///
+    /// A value that breaks the output schema is an error.
     pub fn call(&self, tool: &str, arguments: Value) -> Result<Value, String> {
         let mut result =
             self.request("tools/call", json!({ "name": tool, "arguments": arguments }))?;
         if result["isError"] == true {
             return Err(texts(&result["content"], "/text"));
         }
-        Ok(match self.server.0.surface().tools.get(tool).map(|tool| tool.details.structure) {
+        let surface = self.server.0.surface();
+        let tool = surface.tools.get(tool);
+        tool.map_or(Ok(()), |tool| {
+            check_output(&tool.listing["outputSchema"], &result["structuredContent"])
+        })?;
+        Ok(match tool.map(|tool| tool.details.structure) {
             Some(Structure::Wrapped) => result["structuredContent"]["result"].take(),
             Some(Structure::Object) => result["structuredContent"].take(),
             _ => result["content"].take(),
@@ -127,11 +137,13 @@ impl Client {
             else {
                 return Ok(result);
             };
-            let answer = |question: &Value| match answerer(
-                question["params"]["message"].as_str().unwrap_or_default(),
-            ) {
-                Some(content) => json!({ "action": "accept", "content": content }),
-                None => json!({ "action": "decline" }),
+            let answer = |question: &Value| {
+                let params = &question["params"];
+                let given = answerer(params["message"].as_str().unwrap_or_default());
+                match given.and_then(|given| filled(&params["requestedSchema"], given)) {
+                    Some(content) => json!({ "action": "accept", "content": content }),
+                    None => json!({ "action": "decline" }),
+                }
             };
             params["inputResponses"] =
                 questions.iter().map(|(key, question)| (key.clone(), answer(question))).collect();
@@ -147,6 +159,29 @@ impl Client {
         relay::workers().spawn(async move { sender.send(core.receive(&message, &peer).await) });
         receiver.recv().expect("the server does not panic").map(|reply| reply.json)
     }
+}
+
+/// `None` for a no.
+fn filled(form: &Value, answer: Value) -> Option<Value> {
+    let fields: Vec<_> =
+        form["properties"].as_object().into_iter().flat_map(|all| all.keys()).collect();
+    match fields[..] {
+        [] => (answer == true || answer == json!({})).then(|| json!({})),
+        [only] if !answer.is_object() => Some(json!({ only: answer })),
+        _ => Some(answer),
+    }
+}
+
+/// A server trusts its own results, though a NaN or a `serialize_with` can break their schema.
+fn check_output(schema: &Value, output: &Value) -> Result<(), String> {
+    let json = output.to_string();
+    let (Ok(checker), Some(members)) = (Checker::compile(schema), raw::members(&json)) else {
+        return Ok(());
+    };
+    let checked = checker.check(&members, &|_| Leniency::Strict);
+    checked
+        .map(drop)
+        .map_err(|broken| format!("The result does not fit its schema: {}", broken.join("; ")))
 }
 
 fn texts(items: &Value, pointer: &str) -> String {

@@ -109,6 +109,13 @@ pub fn check(file: &Path, depth: Depth) -> Checked {
     let (documents, repeats) = match text::read(file, None).map(|text| yaml::parse(&text)) {
         Ok(Ok(parsed)) => parsed,
         Ok(Err(syntax)) => return fail(mistake(syntax)),
+        Err(_) if file.extension().is_none_or(|extension| extension == "exe") => {
+            let problem = format!(
+                "`{}` is not a catalog; `check`, `docs` and `manifest` take a program after `--`",
+                file.display()
+            );
+            return fail(Diagnostic::new(Severity::Error, &problem));
+        }
         Err(unreadable) => return fail(unreadable.into()),
     };
     let [root @ Node { content: Content::Map(_), .. }] = &documents[..] else {

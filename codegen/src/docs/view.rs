@@ -86,7 +86,8 @@ impl<'a> Table<'a> {
     }
 
     fn fields(&mut self, schema: &'a Value, path: &str, depth: usize) {
-        for form in self.forms(schema) {
+        let forms = self.forms(schema);
+        for &form in &forms {
             if depth > DEEPEST || self.open.iter().any(|open| std::ptr::eq(*open, form)) {
                 continue;
             }
@@ -94,7 +95,11 @@ impl<'a> Table<'a> {
             for (name, member) in members(&form["properties"]) {
                 let path = if path.is_empty() { name.clone() } else { format!("{path}.{name}") };
                 if self.rows.len() < MOST_ROWS {
-                    self.rows.push(self.row(&path, member, is_required(form, name)));
+                    // Of several forms, a field is required only if all have it.
+                    let is_required = forms
+                        .iter()
+                        .all(|form| form.get("properties").is_none() || is_required(form, name));
+                    self.rows.push(self.row(&path, member, is_required));
                     self.fields(member, &path, depth + 1);
                 }
             }
@@ -135,7 +140,8 @@ impl<'a> Table<'a> {
             Value::Array(kinds) => kinds.iter().map(text).collect::<Vec<_>>().join(" or "),
             _ => "any".to_owned(),
         };
-        indexmap::IndexSet::<_>::from_iter(self.forms(schema).into_iter().map(name))
+        let null = items(&schema["anyOf"]).iter().filter(|form| form["type"] == "null");
+        indexmap::IndexSet::<_>::from_iter(self.forms(schema).into_iter().chain(null).map(name))
             .into_iter()
             .collect::<Vec<_>>()
             .join(" or ")
@@ -149,6 +155,10 @@ fn rules(schema: &Value) -> Vec<String> {
             "one of {}",
             items(value).iter().map(Value::to_string).collect::<Vec<_>>().join(", ")
         )),
+        // The bounds of a 32-bit integer.
+        "minimum" | "maximum" if *value == i32::MIN || *value == i32::MAX || *value == u32::MAX => {
+            None
+        }
         "const" => Some(format!("always {value}")),
         "pattern" => Some(format!("matching {}", text(value))),
         _ => {

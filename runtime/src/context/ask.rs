@@ -66,7 +66,7 @@ impl Context {
 
     /// Asks the user for a `T`: a string, number, boolean or enum, or a struct of those.
     ///
-    /// `key` names the question within the call; the same key gets the same answer again.
+    /// `key` names the question within the call, so each question needs its own.
     /// Never ask for passwords or payment details this way; use [`open_url`](Self::open_url).
     pub async fn ask<T: DeserializeOwned + JsonSchema>(
         &self,
@@ -225,6 +225,8 @@ impl Context {
             );
             return Err(ToolError::caused_by(Cause::Unable(needed.into()), message));
         }
-        Ok(self.0.dialogue.answer(key, json!({ "method": method, "params": params })).await)
+        let question = json!({ "method": method, "params": params });
+        self.0.dialogue.admit(key, &question).map_err(ToolError::internal)?;
+        Ok(self.0.dialogue.answer(key, question).await)
     }
 }

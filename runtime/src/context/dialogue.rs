@@ -17,6 +17,7 @@ use crate::seal;
 pub(crate) type Questions = Map<String, Value>;
 
 const CONFIRMATION: &str = "confirm.";
+const MOST_UNUSED_CONFIRMATIONS: usize = 10;
 
 /// A key made from the wording, so that a yes never carries over to another question.
 pub(super) fn confirmation_key(message: &str) -> String {
@@ -43,6 +44,8 @@ pub(crate) struct Dialogue(Mutex<State>);
 #[derive(Default)]
 struct State {
     memo: Memo,
+    /// The questions of this run of the handler, answered or not.
+    posed: BTreeMap<String, Value>,
     uncollected: Option<Box<Questions>>,
     /// Polls and side effects under way, during which the handler must not be dropped.
     busy: usize,
@@ -84,6 +87,20 @@ impl Dialogue {
 
     pub fn with_memo<T>(&self, action: impl FnOnce(&mut Memo) -> T) -> T {
         action(&mut self.0.lock().memo)
+    }
+
+    /// Refuses a question that would get another's answer, or that would be asked without end.
+    pub(super) fn admit(&self, key: &str, question: &Value) -> Result<(), String> {
+        let State { memo, posed, .. } = &mut *self.0.lock();
+        if posed.entry(key.to_owned()).or_insert_with(|| question.clone()) != question {
+            return Err(format!("two questions have the key `{key}`; give each its own"));
+        }
+        let unused =
+            memo.answers.keys().filter(|key| is_confirmation(key) && !posed.contains_key(*key));
+        if !memo.answers.contains_key(key) && unused.count() >= MOST_UNUSED_CONFIRMATIONS {
+            return Err("a confirmation is worded anew in each round, so no answer fits it; keep times and the like out of it".to_owned());
+        }
+        Ok(())
     }
 
     pub(super) async fn answer(&self, key: &str, question: Value) -> Value {

@@ -15,7 +15,7 @@ pub use inventory;
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be an argument",
     label = "needs `Deserialize` and `JsonSchema`",
-    note = "put `#[catalogen::mcp_type]` on your own type; for shared state, write `#[mcp(state)]` before the parameter"
+    note = "put `#[catalogen::mcp_type]` on your own type, without `(output)`; for shared state, write `#[mcp(state)]` before the parameter"
 )]
 pub trait Argument: DeserializeOwned + JsonSchema {}
 

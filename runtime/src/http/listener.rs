@@ -53,7 +53,7 @@ impl Server {
         }
         let router = self.routes(options, auth, is_local)?;
 
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let runtime = Arc::new(tokio::runtime::Builder::new_current_thread().enable_all().build()?);
         listener.set_nonblocking(true)?;
         let mut serving = {
             let _sockets = runtime.enter();
@@ -64,8 +64,9 @@ impl Server {
             ))
         };
         eprintln!("{} is listening at http://{address}{ENDPOINT}", surface.name);
+        let turns = runtime.clone();
         Relay::run(move |relay| {
-            runtime.block_on(async {
+            turns.block_on(async {
                 relay.wake_finished();
                 tokio::select! {
                     biased;
@@ -74,6 +75,10 @@ impl Server {
                 }
             })
         });
+        // A plain drop would panic under `#[tokio::main]`.
+        if let Some(runtime) = Arc::into_inner(runtime) {
+            runtime.shutdown_background();
+        }
         Ok(())
     }
 

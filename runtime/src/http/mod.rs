@@ -17,7 +17,7 @@ use axum::routing::{any, get};
 use tokio::sync::Semaphore;
 
 use crate::server::Core;
-use crate::{Caller, Options, Server, StartError};
+use crate::{Caller, Options, Server, StartError, settings};
 use auth::Auth;
 use gate::Gate;
 use rate::Rates;
@@ -40,12 +40,15 @@ struct Gateway {
 }
 
 impl Server {
-    /// The routes `/mcp`, `/healthz` and OAuth's metadata, to merge into an axum app.
+    /// The routes `/mcp`, `/healthz` and OAuth's metadata, to merge or nest into an axum app.
     ///
     /// Authorization comes from the environment, as for `--http`. Without it, only requests for
     /// `localhost` and [`Options::allowed_hosts`] pass, unless [`Options::public`] is set. A layer of
     /// yours that authenticates can put a [`Caller`] in the request's extensions.
+    ///
+    /// It logs to stderr, unless you have installed a `tracing` subscriber first.
     pub fn router(&self, options: &Options) -> Result<Router, StartError> {
+        settings::start_logging()?;
         let auth = Auth::from_env()?;
         let is_local = auth.is_none() && !options.public;
         self.routes(options, auth, is_local)

@@ -93,7 +93,11 @@ impl Parameter {
         generator: &mut SchemaGenerator,
     ) -> Result<Map<String, Value>, String> {
         let mut schema = match &self.source {
-            Source::Derived(derive) => derive(generator),
+            Source::Derived(derive) => {
+                let mut schema = derive(generator);
+                normalise::close_records(&mut schema);
+                schema
+            }
             Source::Given(schema) => {
                 Schema::try_from(schema.clone()).map_err(|error| error.to_string())?
             }

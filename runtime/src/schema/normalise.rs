@@ -33,6 +33,20 @@ pub(crate) fn adopt_definitions(schema: &mut Keywords, generator: &mut SchemaGen
     }
 }
 
+/// Has derived structs refuse unknown fields, which serde would drop without a word.
+pub(crate) fn close_records(schema: &mut Schema) {
+    let Some(keywords) = schema.as_object_mut() else { return };
+    let has = |keyword: &str| keywords.contains_key(keyword);
+    // Fields that are spread over several schemas are unknown to each.
+    if has("allOf") || has("$ref") || (has("properties") && (has("oneOf") || has("anyOf"))) {
+        return;
+    }
+    if has("properties") && !has("patternProperties") {
+        keywords.entry("additionalProperties").or_insert(false.into());
+    }
+    transform_subschemas(&mut close_records, schema);
+}
+
 /// Completes a root schema with the recursive types that it refers to, and normalises it.
 pub(crate) fn finish(
     mut root: Schema,

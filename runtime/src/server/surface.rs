@@ -83,7 +83,7 @@ impl Surface {
         let restricted = self.tools.restricted().chain(self.prompts.restricted()).chain(resources);
         self.restricted = restricted.map(|(key, scopes)| (key.clone(), scopes.clone())).collect();
         if self.tools.is_empty() && self.prompts.is_empty() && !self.has_resources() {
-            return Err("there is nothing to serve; add a tool, a resource or a prompt".to_owned());
+            return Err("there is nothing to serve; add a tool, a resource or a prompt, or name the crate that has them with `crates = […]`".to_owned());
         }
         for (name, tool) in self.tools.iter() {
             if let Some(uri) = tool.details.app.as_ref().filter(|uri| self.locate(uri).is_none()) {

@@ -72,7 +72,9 @@ fn values() -> impl Strategy<Value = Value> {
         "éé",
         "abc",
         "2028-02-29",
-        "2027-02-29"
+        "2027-02-29",
+        { "t": "a", "b": 1 },
+        { "t": "b", "c": [{ "t": "c" }] }
     ]);
     prop::sample::select(leaves.as_array().unwrap().clone()).prop_recursive(3, 12, 3, |inner| {
         let name = prop::sample::select(&["a", "b", "c", "t", "1"][..]);
