@@ -97,9 +97,13 @@ impl Server {
     }
 
     pub fn peak_megabytes(&self) -> Result<f64> {
+        Ok(self.status("VmHWM:")? / 1024.0)
+    }
+
+    pub fn status(&self, label: &str) -> Result<f64> {
         let status = std::fs::read_to_string(format!("/proc/{}/status", self.0.id()))?;
-        let kilobytes = status.split_whitespace().skip_while(|word| *word != "VmHWM:").nth(1);
-        Ok(kilobytes.unwrap_or_default().parse::<f64>()? / 1024.0)
+        let value = status.split_whitespace().skip_while(|word| *word != label).nth(1);
+        Ok(value.unwrap_or_default().parse()?)
     }
 }
 

@@ -32,7 +32,7 @@ pub fn run(command: &mut Command, folder: &Path, questions: &[String]) -> Result
     let mut answers = BufReader::new(server.0.stdout.take().context("no stdout")?).lines();
     let (catalog, mut cancelled) =
         (fs::read_to_string(folder.join("catalog.yaml"))?, HashSet::new());
-    header(&["Calls", "Peak memory, MB"]);
+    header(&["Calls", "Peak memory, MB", "Threads"]);
     for done in (0..CALLS).step_by(BATCH) {
         if done % RELOAD_EVERY == 0 {
             fs::write(
@@ -55,7 +55,10 @@ pub fn run(command: &mut Command, folder: &Path, questions: &[String]) -> Result
             ensure!(awaited.remove(&id) || cancelled.remove(&id), "a second answer to {id}");
         }
         if (done + BATCH).is_multiple_of(CALLS / 4) {
-            row(&(done + BATCH).to_string(), [figure(server.peak_megabytes()?)]);
+            row(
+                &(done + BATCH).to_string(),
+                [figure(server.peak_megabytes()?), server.status("Threads:")?.to_string()],
+            );
         }
     }
     Ok(())

@@ -192,7 +192,7 @@ fn catalog() -> Result<()> {
     let [(small, few), (large, many)] = [data::folder(414)?, data::folder(100_000)?];
     generate(&small)?;
     generate(&large)?;
-    header(&["", "CPU, µs", "Round trip, µs", "First answer, ms", "Memory, MB"]);
+    header(&["", "CPU, µs", "16 in flight", "Round trip, µs", "First answer, ms", "Memory, MB"]);
     for (label, folder, case) in [
         ("SQLite", &small, lookup("from_sqlite")),
         ("PostgreSQL", &small, lookup("from_postgres")),
@@ -204,13 +204,8 @@ fn catalog() -> Result<()> {
         with_service(folder, |server| {
             let measure = |name: &str| {
                 let mut session = Session::start(&mut server(name, None), &case)?;
-                let timing = session.time(1)?;
-                Ok([
-                    timing.cpu,
-                    timing.median,
-                    session.start_millis,
-                    session.server.peak_megabytes()?,
-                ])
+                let (timing, memory) = (session.time(1)?, session.server.peak_megabytes()?);
+                Ok([timing.cpu, session.time(16)?.cpu, timing.median, session.start_millis, memory])
             };
             if *folder == large {
                 row(&format!("{label}, served with no cache"), measure("served")?.map(figure));

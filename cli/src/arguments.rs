@@ -48,7 +48,7 @@ pub enum Command {
         #[arg(long)]
         deny_warnings: bool,
         /// List each article that is served
-        #[arg(long, conflicts_with = "format")]
+        #[arg(long, conflicts_with_all = ["format", "command"])]
         articles: bool,
     },
     /// Call one tool and print its result

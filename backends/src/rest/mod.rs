@@ -94,8 +94,9 @@ impl Service {
         let Reply { headers, bytes, .. } = self
             .fetch(operation, &mut Prepared::new(self, operation, arguments, idempotency_key)?)
             .await?;
-        let mime_type = response::media_type(&headers).unwrap_or(mime::APPLICATION_OCTET_STREAM);
-        Ok(Download { mime_type: mime_type.essence_str().to_owned(), bytes })
+        let mime_type =
+            response::media_type(&headers).unwrap_or_else(|| "application/octet-stream".to_owned());
+        Ok(Download { mime_type, bytes })
     }
 
     /// For the log, without the base URL or the query's values, which may be secret.

@@ -10,6 +10,10 @@ use crate::shape::raw;
 use crate::{Error, Shape};
 
 const MOST_JOINED_BYTES: usize = 32 << 20;
+/// The usual names for the way to the next page.
+const POINTERS: &str = "next nextcursor nextlink nextoffset nextpage nextpagetoken nextpageurl nexttoken nexturl hasmore";
+/// What they hold on the last page.
+const ENDS: [&str; 6] = ["null", "false", "0", r#""""#, "[]", "{}"];
 
 impl Service {
     /// The items of all pages as one JSON list, and why it stops early if it does.
@@ -46,7 +50,7 @@ impl Service {
             }
             if let Paging::Next(path) = paging
                 && raw::pick(reply.body.trim(), path)
-                    .is_some_and(|json| json.parse::<u64>().is_ok())
+                    .is_some_and(|json| json.parse::<u64>().is_ok_and(|page| page > 0))
             {
                 return Err(Error::Explained(format!(
                     "`{path}` is a number, not a URL; this tool's `pages` needs `cursor` and `param` in place of `next`."
@@ -88,13 +92,16 @@ impl Paging {
             Self::LinkHeader => None,
         };
         let is_pointer = |name: &str| {
-            Some(name) == own || name.starts_with("next") || ["has_more", "hasMore"].contains(&name)
+            Some(name) == own
+                || POINTERS
+                    .split(' ')
+                    .any(|usual| name.replace('_', "").eq_ignore_ascii_case(usual))
         };
         let outer = raw::members(&reply.body)?;
         let inner = outer.values().filter_map(|json| raw::members(json.get())).flatten();
-        let (name, _) = inner.chain(outer.clone()).find(|(name, json)| {
-            is_pointer(name) && !["null", "false", r#""""#].contains(&json.get())
-        })?;
+        let (name, _) = inner
+            .chain(outer.clone())
+            .find(|(name, json)| is_pointer(name) && !ENDS.contains(&json.get()))?;
         Some(format!(
             "There may be more pages: the answer has `{name}` where this tool's `pages` does not look."
         ))
@@ -107,7 +114,7 @@ impl Paging {
             raw::text(json).or_else(number).filter(|text| !text.is_empty())
         };
         match self {
-            Self::Next(path) => reply.url.join(&text_at(path)?).ok(),
+            Self::Next(path) => reply.url.join(&text_at(path).filter(|url| url != "0")?).ok(),
             Self::LinkHeader => {
                 let links = reply
                     .headers

@@ -136,14 +136,23 @@ impl Service {
     }
 }
 
-pub(super) fn media_type(headers: &HeaderMap) -> Option<Mime> {
-    headers.get(CONTENT_TYPE)?.to_str().ok()?.parse().ok()
+/// Such as `text/plain`, without parameters.
+pub(super) fn media_type(headers: &HeaderMap) -> Option<String> {
+    Some(headers.get(CONTENT_TYPE)?.to_str().ok()?.split(';').next()?.trim().to_lowercase())
 }
 
+fn is_json(headers: &HeaderMap) -> bool {
+    media_type(headers).is_some_and(|kind| kind.contains("json"))
+}
+
+/// JSON is UTF-8 whatever it declares (RFC 8259).
 fn text(headers: &HeaderMap, bytes: &[u8]) -> String {
-    let declared =
-        |kind: Mime| Encoding::for_label(kind.get_param(mime::CHARSET)?.as_str().as_bytes());
-    media_type(headers).and_then(declared).unwrap_or(UTF_8).decode(bytes).0.into_owned()
+    let declared = || {
+        let kind: Mime =
+            headers.get(CONTENT_TYPE).filter(|_| !is_json(headers))?.to_str().ok()?.parse().ok()?;
+        Encoding::for_label(kind.get_param(mime::CHARSET)?.as_str().as_bytes())
+    };
+    declared().unwrap_or(UTF_8).decode(bytes).0.into_owned()
 }
 
 /// The model must not take an answer that cannot be shown for a failure, and write again.
@@ -166,7 +175,7 @@ pub(super) fn advice(operation: &Operation) -> &'static str {
 
 /// The sentence that a 4xx answer gives as its reason, and nothing else of it.
 fn explanation(headers: &HeaderMap, body: &str) -> Option<String> {
-    let is_plain = media_type(headers).is_some_and(|kind| kind.essence_str() == "text/plain");
+    let is_plain = media_type(headers).is_some_and(|kind| kind == "text/plain");
     let places = [
         "/message",
         "/error/message",
@@ -191,10 +200,7 @@ impl Reply {
     /// The part of the answer that is the result, as JSON.
     pub fn selected(&self, operation: &Operation, shape: &Shape) -> Result<Cow<'_, str>, Error> {
         let json = serde_json::from_str::<&RawValue>(&self.body).map(RawValue::get).ok();
-        let is_declared_json = self
-            .headers
-            .get(CONTENT_TYPE)
-            .is_some_and(|kind| kind.to_str().is_ok_and(|kind| kind.contains("json")));
+        let is_declared_json = is_json(&self.headers);
         match (json, &operation.select) {
             (_, None) if shape.is_text() && !is_declared_json => Ok(raw::quote(&self.body).into()),
             (None, _) if self.body.trim().is_empty() => Ok(shape.of_empty_answer().into()),

@@ -132,8 +132,11 @@ impl<'a> Projector<'a> {
             _ if json.starts_with('[') => self.list(node, &ANY, json, path, depth)?,
             _ if json.starts_with('{') => self.map(&ANY, members()?, path, depth)?,
             _ if json.starts_with('"') => {
-                let text = raw::text(json).ok_or_else(|| wrong_type(path, "valid text", json))?;
-                self.out += &raw::quote(&self.origin.redacted(text));
+                self.out += &match raw::text(json) {
+                    Some(text) => raw::quote(&self.origin.redacted(text)),
+                    // Half a surrogate pair, as in a cut emoji.
+                    None => self.origin.redacted(json.to_owned()),
+                };
             }
             _ => self.out += json,
         }

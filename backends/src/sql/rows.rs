@@ -80,8 +80,11 @@ impl<'a> Rows<'a> {
                 )
             };
             let steps = || self.query.verbs().zip(changed);
-            let did_something =
-                |(verb, rows): (&str, &u64)| *rows > 0 || !ROW_VERBS.contains(&verb);
+            // `set` and `pragma` beside a statement that counts its rows only prepare for it.
+            let has_count = self.query.verbs().any(|verb| ROW_VERBS.contains(&verb));
+            let did_something = |(verb, rows): (&str, &u64)| {
+                *rows > 0 || !has_count || ["call", "do"].contains(&verb)
+            };
             let is_done = steps().any(did_something) && !steps().any(|step| step == ("update", &0));
             return is_done.then(|| Data("null".to_owned())).ok_or_else(unmatched);
         };

@@ -15,6 +15,7 @@ pub(super) struct Statement {
 
 pub(super) fn split(mut sql: &str) -> Vec<Statement> {
     let (mut statements, mut current, mut depth) = (Vec::new(), Statement::default(), 0);
+    let mut previous = "";
     while let Some(first) = sql.chars().next() {
         let (token, rest) = sql.split_at(token_length(sql, first));
         match token.strip_prefix(':').filter(|name| name.starts_with(is_name_start)) {
@@ -28,12 +29,18 @@ pub(super) fn split(mut sql: &str) -> Vec<Statement> {
             None => current.sql += token,
         }
         depth += i32::from(first == '(') - i32::from(first == ')');
-        let is_main_verb =
-            || depth == 0 && ROW_VERBS.iter().any(|verb| token.eq_ignore_ascii_case(verb));
+        let is_main_verb = || {
+            depth == 0
+                && previous == ")"
+                && ROW_VERBS.iter().any(|verb| token.eq_ignore_ascii_case(verb))
+        };
         if (current.verb.is_empty() && first.is_alphanumeric())
             || (current.verb == "with" && is_main_verb())
         {
             current.verb = token.to_lowercase();
+        }
+        if !first.is_whitespace() && !token.starts_with("--") && !token.starts_with("/*") {
+            previous = token;
         }
         sql = rest;
     }
@@ -81,7 +88,8 @@ mod tests {
 
     #[test]
     fn the_verb_is_found_after_with() {
-        let statements = split("WITH t as (select 1) UPDATE a set n = (select 2); (select 3)");
+        let statements =
+            split("WITH merge as (select 1) /* */ UPDATE a set n = (select 2); (select 3)");
         assert_eq!([&statements[0].verb, &statements[1].verb], ["update", "select"]);
     }
 

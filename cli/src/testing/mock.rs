@@ -75,6 +75,9 @@ impl Mock {
     }
 }
 
-fn decoded(request: &str) -> Vec<u8> {
-    percent_encoding::percent_decode_str(&request.replace('+', " ")).collect()
+/// Its parts, however each was percent-encoded.
+fn decoded(request: &str) -> Vec<Vec<u8>> {
+    let decode =
+        |part: &str| percent_encoding::percent_decode_str(&part.replace('+', " ")).collect();
+    request.split(['/', '?', '&', '=']).map(decode).collect()
 }

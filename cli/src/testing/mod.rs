@@ -144,17 +144,8 @@ fn has(actual: &Value, expected: &Value) -> bool {
         (Value::Number(a), Value::Number(b)) if a.is_f64() || b.is_f64() => {
             a.as_f64() == b.as_f64()
         }
-        // Decimals, which travel as text.
-        (Value::String(a), Value::String(b)) if a.contains('.') || b.contains('.') => {
-            without_zeros(a) == without_zeros(b)
-        }
         _ => actual == expected,
     }
-}
-
-fn without_zeros(text: &str) -> &str {
-    let is_decimal = text.contains('.') && text.parse::<f64>().is_ok();
-    if is_decimal { text.trim_end_matches('0').trim_end_matches('.') } else { text }
 }
 
 fn holds(value: &Value, text: &str) -> bool {

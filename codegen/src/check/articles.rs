@@ -85,6 +85,11 @@ impl Checker<'_> {
             );
         }
         self.outcome.notes.push(format!("{name}: {account}"));
+        if settings.model.is_some() && !cfg!(feature = "semantic") {
+            self.outcome.notes.push(format!(
+                "{name}: to serve it with `semantic`, install catalogen with `--features semantic`"
+            ));
+        }
         Some(Source::Articles(loaded.into(), settings))
     }
 

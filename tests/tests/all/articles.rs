@@ -248,7 +248,7 @@ fn a_column_that_is_only_partly_understood_must_be_explained() {
 
 #[test]
 fn a_heading_or_a_merged_cell_marks_all_its_rows() {
-    let csv = "title,body,category\nA,a,\nINTERNAL - AGENTS ONLY,,\nB,b,\nOrders,,\nC,c,\nD,d,Internal - Billing\n";
+    let csv = "title,body,category\n[Draft] Cheques,,\nA,a,\nINTERNAL - AGENTS ONLY,,\nWhy?,,\nB,b,\nOrders,,\nC,c,\nD,d,Internal - Billing\n";
     let titles = |folder: &Folder| {
         Vec::from_iter(loaded(folder).0.iter().map(|article| article["title"].clone()))
     };
@@ -262,8 +262,10 @@ fn a_heading_or_a_merged_cell_marks_all_its_rows() {
         .unwrap()
         .merge_range(1, 2, 2, 2, "Internal", &Default::default())
         .unwrap();
+    sheet.merge_range(4, 0, 5, 0, "D", &Default::default()).unwrap();
+    sheet.merge_range(4, 1, 5, 1, "d", &Default::default()).unwrap();
     workbook.save(folder.path("a.xlsx")).unwrap();
-    assert_eq!(titles(&folder), ["C"]);
+    assert_eq!(titles(&folder), ["C", "D"]);
 }
 
 #[test]
@@ -273,6 +275,12 @@ fn a_passage_keeps_a_placeholder() {
     let hits =
         Client::start(&mut folder.serve()).value("search_articles", json!({ "query": "returns" }));
     assert_eq!(hits["result"][0]["passage"], "Mail RETURN <order number> to us.");
+}
+
+#[test]
+fn a_name_under_approved_and_a_sign_beside_id_change_nothing() {
+    let files = [("a.csv", "ID #,title,body,Approved\nK7,A,a,Ann\nK8,B,b,No\nK9,C,c,\n")];
+    assert_eq!(ids(&folder("a.csv", &files)), ["K7", "K9"]);
 }
 
 #[test]
@@ -320,6 +328,13 @@ fn a_body_keeps_what_readers_see_and_nothing_else() {
         ("<table><tr><th>A</th><tr hidden><td>no<tr><td>b</table>", "| A |\n| - |\n| b |"),
         ("Hi\n\n<div hidden><div>no</div>\n\nno</div>`<b hidden>a</b>`", "Hi\n\n`<b hidden>a</b>`"),
         ("Type <your hidden key> there.\n\nSave.", "Type <your hidden key> there.\n\nSave."),
+        ("<div hidden><!-- <div> --><p>no</p></div><p>Seen<!-- <i hidden> --> too</p>", "Seen too"),
+        ("Open:\n\n<path to hidden folder>\n\nSave.", "Open:\n\n<path to hidden folder>\n\nSave."),
+        ("A\n\n<p title=\"a > b\" hidden>no\n\nC:\\<!-- no -->", "A\n\n\n\nC:\\"),
+        (
+            "<p>A</p><pre><code>&lt;div hidden&gt;</code></pre><p>B</p>",
+            "A\n\n```\n<div hidden>\n```\n\nB",
+        ),
         ("Add <p> or <script> there. Then save.", "Add <p> or <script> there. Then save."),
         ("Comments start with <!-- in HTML.", "Comments start with <!-- in HTML."),
         ("<p>Press <button>Save</button></p>", "Press Save"),

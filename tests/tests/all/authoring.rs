@@ -278,7 +278,7 @@ sources: {{ api: {{ http: '{}' }} }}
 tools:
   pay: {{ description: P., scopes: pay, params: {{ to: string }}, returns: decimal, http: {{ source: api, post: '/pay?to={{to}}' }} }}
 tests:
-  - {{ call: pay, with: {{ to: a@b }}, replies: [{{ request: 'POST /pay?to=a@b', body: 1.5 }}], expect: 1.50 }}
+  - {{ call: pay, with: {{ to: a@b }}, replies: [{{ request: 'POST /pay?to=a@b', body: 1.5 }}], expect: 1.5 }}
   - {{ call: pay, with: {{ to: a }}, caller: {{ scope: read }}, error: needs the scope }}
 ",
         service.url

@@ -72,6 +72,11 @@ fn a_write_is_one_transaction() {
             "with t as (select 0) update accounts set name = 'x' where id in t; update accounts set balance = 1",
         ),
         (
+            "wipe",
+            "read_only: false",
+            "pragma defer_foreign_keys = on; delete from accounts where id = 0",
+        ),
+        (
             "transfer",
             "read_only: false, params: { amount: integer }, confirm: 'Move {{ amount }}?'",
             transfer,
@@ -89,7 +94,9 @@ fn a_write_is_one_transaction() {
     );
     assert_eq!(text(&client.call_confirmed("transfer", json!({ "amount": 4 }))), "Done.");
     assert_eq!(client.value("balances", json!({})), json!({ "result": [6, 4] }));
-    assert_has(client.error("rename", json!({})), "nothing was changed");
+    for tool in ["rename", "wipe"] {
+        assert_has(client.error(tool, json!({})), "nothing was changed");
+    }
 }
 
 #[test]

@@ -84,6 +84,12 @@ impl<'a> Collector<'a> {
         *held_back.entry(reason.to_owned()).or_default() += 1;
     }
 
+    /// Holds back a record unread. The records after it keep their numbers.
+    pub fn skip(&mut self, reason: &str) {
+        self.numbering.1 += 1;
+        self.hold_back(reason);
+    }
+
     pub fn report(&mut self, problem: Problem) {
         let is_repeat = self.problems.iter().any(|known| {
             known.message == problem.message && known.place.file == problem.place.file

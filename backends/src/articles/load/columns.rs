@@ -12,7 +12,8 @@ pub const ROLES: [&str; 8] =
 const USUAL: [&[&[&str]]; ROLES.len()] = [
     &[
         &["id"],
-        &["articleid", "kbid", "faqid", "questionid", "articlenumber", "articleno", "kbnumber"],
+        &["articleid", "kbid", "faqid", "questionid"],
+        &["articlenumber", "articleno", "kbnumber"],
         &["slug", "key"],
     ],
     &[
@@ -74,12 +75,12 @@ impl Columns {
         is_document: bool,
     ) -> Result<Self, String> {
         let plain_names: Vec<_> =
-            names.iter().map(|name| plain(&name.replace('#', "number"))).collect();
+            names.iter().map(|name| [plain(name), plain(&name.replace('#', "number"))]).collect();
         let called = |wanted: &[&str]| -> Vec<&str> {
             names
                 .iter()
                 .zip(&plain_names)
-                .filter(|(_, plain)| wanted.contains(&plain.as_str()))
+                .filter(|(_, plain)| plain.iter().any(|plain| wanted.contains(&plain.as_str())))
                 .map(|(name, _)| *name)
                 .collect()
         };
@@ -87,16 +88,14 @@ impl Columns {
         for (role, column) in ROLES.iter().zip(&mut columns.0) {
             let Some(wanted) = chosen.get(*role) else { continue };
             let exact = names.iter().find(|name| *name == wanted).copied();
-            *column = exact
-                .or(called(&[&plain(&wanted.replace('#', "number"))]).first().copied())
-                .map(String::from);
+            *column = exact.or(called(&[&plain(wanted)]).first().copied()).map(String::from);
         }
         for (index, role) in
             ROLES.iter().enumerate().filter(|(_, role)| !chosen.contains_key(**role))
         {
             let ranks = match *role {
                 "body" if is_document => &[],
-                "id" if is_document => &USUAL[index][..2],
+                "id" if is_document => &USUAL[index][..3],
                 _ => USUAL[index],
             };
             let is_free = |name: &&str| !columns.has(name);

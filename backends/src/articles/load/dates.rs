@@ -33,7 +33,11 @@ fn readings(text: &str) -> Vec<Day> {
         .split(|c: char| !c.is_alphanumeric())
         .filter(|word| word.starts_with(char::is_alphabetic));
     let among = |names: &str, word: &str| {
-        names.split(' ').position(|name| name == word || (word.len() > 2 && name.starts_with(word)))
+        // After a day, `Juni` and `mars` are months too. `Marked` at the start is not.
+        let start = word.get(..3).filter(|_| text.starts_with(char::is_numeric)).unwrap_or(word);
+        names
+            .split(' ')
+            .position(|name| name == word || (start.len() > 2 && name.starts_with(start)))
     };
     if words
         .clone()
@@ -44,14 +48,15 @@ fn readings(text: &str) -> Vec<Day> {
     }
     let month = words.find_map(|word| among(MONTHS, word)).map(|index| index as u64 + 1);
     let since_1970 = |seconds| day_of(UNIX_EPOCH + Duration::from_secs(seconds));
-    let numbers = numbers(text);
+    let numbers: Vec<_> =
+        text.split([' ', 't']).filter(|part| !part.contains(':')).flat_map(numbers).collect();
     let year = numbers.iter().copied().find(|number| (1970..10_000).contains(number));
     let short = |year: u64| year + if year < 70 { 2000 } else { 1900 };
     let mut days = match (&numbers[..], month, year) {
         ([_], _, Some(year)) => vec![[year, month.unwrap_or(1), 1]],
         // A spreadsheet's count of days, `20300131`, seconds, and milliseconds.
-        (&[days @ 25_569..100_000], None, _) => vec![since_1970((days - 25_569) * 86_400)],
-        (&[n @ 19_700_101..100_000_000], None, _) => vec![[n / 10_000, n / 100 % 100, n % 100]],
+        (&[days @ 25_569..100_000, ..], None, _) => vec![since_1970((days - 25_569) * 86_400)],
+        (&[n @ 19_700_101..100_000_000, ..], None, _) => vec![[n / 10_000, n / 100 % 100, n % 100]],
         (&[seconds @ 100_000_000..100_000_000_000, ..], None, _) => vec![since_1970(seconds)],
         (&[millis @ 100_000_000_000..100_000_000_000_000], None, _) => {
             vec![since_1970(millis / 1000)]
@@ -78,9 +83,10 @@ mod tests {
     #[test]
     fn a_date_must_be_past_in_every_reading() {
         let past = "2030-06-15T23:00:00Z|2030/1/2|15.06.2030|6/14/30|31/12/99|March 3, 2030|3 Sept 29|\
-                    Tue, 3 Mar 2020 10:00:00 CET|2020|2030-05|20300131|45000|1600000000|1600000000000";
+                    Tue, 3 Mar 2020 10:00:00 CET|2020|2030-05|20300131|45000|1600000000|1600000000000|\
+15. Juni 2024|45000.5|20240315T103000Z";
         let others = "2030-06-16|31/12/2030|01/07/2030|June 16, 2030|0000-00-00|4102444800|20301231|\
-                      Declined 2024-03-01|Marked private 2024|1234|";
+                      Declined 2024-03-01|Marked private 2024|1234|10:05 AM 12/31/30|";
         for (dates, expected) in [(past, true), (others, false)] {
             for date in dates.split('|') {
                 assert_eq!(is_past(date, [2030, 6, 15]), expected, "{date}");

@@ -18,8 +18,11 @@ pub(super) fn read(
     let (mut values, rest) = front_matter(&text, &place)?;
     let (body, page_title) = match file.format {
         Format::Html => html::page(rest, &mut values).map_err(|message| place.problem(message))?,
-        Format::Mdx => (unseen::without_comments(&without_imports(rest), "{/*", "*/}"), None),
-        _ => (rest.replace("#\u{a0}", "# "), None),
+        Format::Mdx => (
+            unseen::strip_markdown(&unseen::without_comments(&without_imports(rest), "{/*", "*/}")),
+            None,
+        ),
+        _ => (unseen::strip_markdown(&rest.replace("#\u{a0}", "# ")), None),
     };
     let cascades = values
         .get("cascade")
@@ -36,7 +39,7 @@ pub(super) fn read(
         folder: id.split_once('/').map(|(folder, _)| folder.to_owned()),
         last_resort_title: page_title
             .unwrap_or_else(|| id.rsplit('/').next().unwrap_or_default().replace(['-', '_'], " ")),
-        body: unseen::strip_markdown(&body),
+        body,
         id,
     };
     collector.admit(&Record { place, values }, Some(document));

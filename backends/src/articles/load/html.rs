@@ -29,8 +29,13 @@ static CONVERTER: LazyLock<HtmlToMarkdown> = LazyLock::new(|| {
 fn parsed(html: &str) -> Result<Tree, String> {
     let parse = |html: &str| CONVERTER.html_to_tree(html).map_err(|error| error.to_string());
     let tree = parse(html)?;
-    // A tree cannot be changed, but its HTML has all the closing tags that the author left out.
-    if unseen::may_hide(html) { parse(&unseen::strip_html(&tree.root().html())) } else { Ok(tree) }
+    if !unseen::may_hide(html) {
+        return Ok(tree);
+    }
+    // A tree cannot be changed.
+    let mut seen = String::new();
+    unseen::write_seen(&tree.root(), 2 * DEEPEST, &mut seen);
+    parse(&seen)
 }
 
 fn cleaned(markdown: std::io::Result<String>) -> Result<String, String> {
@@ -38,7 +43,7 @@ fn cleaned(markdown: std::io::Result<String>) -> Result<String, String> {
     Ok(markdown.replace('\u{a0}', " ").trim().to_owned())
 }
 
-/// Converts `text` if it is HTML. Plain text and Markdown, which may mention a tag, stay as they are.
+/// What readers see of `text`, converted if it is HTML. Plain text and Markdown may mention a tag.
 pub(super) fn if_any(text: String) -> Result<String, String> {
     if !text.contains('<') {
         return Ok(text);
@@ -50,7 +55,7 @@ pub(super) fn if_any(text: String) -> Result<String, String> {
     let is_markdown = !text.starts_with('<')
         && (text.contains('`') || text.contains("](") || text.contains("\n\n"));
     if is_markdown || !(has_blocks || has("</a> </span> </strong> </b> </em> <img")) {
-        return Ok(text);
+        return Ok(unseen::strip_markdown(&text).trim().to_owned());
     }
     let html = with_placeholders_escaped(&text);
     cleaned(CONVERTER.convert(&parsed(&if has_blocks {

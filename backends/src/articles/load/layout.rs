@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::columns::{self, Columns, plain};
 use super::marks::{self, Mark};
-use super::{Record, Source, html, unseen};
+use super::{Record, Source, html};
 use crate::articles::{Article, markdown};
 use crate::text;
 
@@ -73,16 +73,21 @@ impl Layout {
             }
         }
         let (unmarked, _) = source.public.iter().find(|(name, allowed)| {
-            !allowed.iter().any(|value| value == "any")
+            !allowed.iter().any(|value| value == "any" || value.is_empty())
                 && values.keys().all(|own| plain(own) != plain(name))
         })?;
         Some(Verdict::HeldBack(format!("`{unmarked}` is missing")))
     }
 
-    /// The columns that have neither a role nor a known meaning.
+    /// The columns that have neither a role nor a known meaning, and are not for notes.
     pub fn unknown(&self) -> impl Iterator<Item = &str> {
         let labels = self.marks.iter().filter(|(_, mark)| *mark == Mark::Label);
-        labels.map(|(name, _)| name.as_str()).filter(|name| !self.columns.has(name))
+        labels.map(|(name, _)| name.as_str()).filter(|name| {
+            !self.columns.has(name)
+                && !["note", "comment", "remark"]
+                    .iter()
+                    .any(|word| name.to_lowercase().contains(word))
+        })
     }
 
     /// The complaint, if no column can be the title or none the body.
@@ -110,8 +115,8 @@ impl Layout {
         let mut article = Article {
             id: field("id").unwrap_or_default(),
             title: field("title").map(line).unwrap_or_default(),
-            summary: field("summary").map(prose).transpose()?,
-            body: field("body").map(prose).transpose()?.unwrap_or_default(),
+            summary: field("summary").map(html::if_any).transpose()?,
+            body: field("body").map(html::if_any).transpose()?.unwrap_or_default(),
             url: field("url")
                 .filter(|url| url.starts_with("http") && !url.contains(['<', '>', '\n']))
                 .map(|url| url.replace(' ', "%20")),
@@ -152,10 +157,6 @@ impl Verdict {
             Self::Public(article.into())
         }
     }
-}
-
-fn prose(text: String) -> Result<String, String> {
-    Ok(unseen::strip_markdown(&html::if_any(text)?).trim().to_owned())
 }
 
 fn scalar(value: &Value) -> Option<String> {

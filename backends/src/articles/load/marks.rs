@@ -38,7 +38,7 @@ const PRIVATE_FLAGS: [&str; 8] = [
     "requireslogin",
     "loginrequired",
 ];
-const PUBLIC_FLAGS: [&str; 14] = [
+const PUBLIC_FLAGS: [&str; 13] = [
     "published",
     "publish",
     "public",
@@ -47,7 +47,6 @@ const PUBLIC_FLAGS: [&str; 14] = [
     "active",
     "customerfacing",
     "visibleinpkb",
-    "approved",
     "show",
     "showonsite",
     "showonwebsite",
@@ -144,6 +143,8 @@ type Public = BTreeMap<String, Vec<String>>;
 pub(super) enum Mark {
     PrivateFlag,
     PublicFlag,
+    /// It often holds a name or a date, so only a plain no counts.
+    Approval,
     Status,
     Audience,
     Segment,
@@ -165,6 +166,7 @@ impl Mark {
             _ if public.keys().any(|chosen| plain(chosen) == name) => Self::Chosen,
             _ if is_in(&PRIVATE) || is_in(&PRIVATE_FLAGS) => Self::PrivateFlag,
             _ if is_in(&PUBLIC_FLAGS) => Self::PublicFlag,
+            "approved" => Self::Approval,
             name if STATUSES.contains(&name) => Self::Status,
             name if AUDIENCES.contains(&name) => Self::Audience,
             name if SEGMENTS.contains(&name) => Self::Segment,
@@ -203,6 +205,7 @@ impl Mark {
             Self::PublicFlag => {
                 YES.contains(&word) || LIVE.contains(&word) || dates::is_past(text, dates::today())
             }
+            Self::Approval => word.is_empty() || !NO.contains(&word),
             Self::Status => LIVE.contains(&word),
             Self::Audience => EVERYONE.contains(&word),
             Self::Segment => word.is_empty() || word == "null",
@@ -302,7 +305,11 @@ pub(super) fn of_path(relative: &Path) -> Option<String> {
 
 /// For a row with one cell, which heads the rows below it.
 pub(super) fn of_section(heading: &str) -> Option<String> {
-    let label = is_private(heading).then_some(heading).or_else(|| label_in(heading))?;
+    // `[Draft] Returns` is an unfinished article.
+    let is_of_audience = |label: &&str| !plain(label).starts_with("draft");
+    let label = is_private(heading)
+        .then_some(heading)
+        .or_else(|| label_in(heading).filter(is_of_audience))?;
     Some(format!("under the heading `{}`", label.trim()))
 }
 

@@ -17,12 +17,18 @@ pub(super) struct Row {
 }
 
 impl Row {
-    fn names(&self) -> Vec<&str> {
+    pub fn names(&self) -> Vec<&str> {
         self.cells.iter().map(|cell| cell.trim()).collect()
     }
 
     pub fn filled(&self) -> usize {
         self.cells.iter().filter(|cell| !cell.trim().is_empty()).count()
+    }
+
+    /// Its text, if it has only one cell, and that is neither a mark nor a question.
+    fn heading(&self, names: &[&str], is_mark: impl Fn(&&str) -> bool) -> Option<&str> {
+        let (name, cell) = names.iter().zip(self.names()).find(|(_, cell)| !cell.is_empty())?;
+        (self.filled() == 1 && !is_mark(name) && !cell.contains('?')).then_some(cell)
     }
 
     /// An ambiguous header is a header too.
@@ -90,11 +96,11 @@ pub(super) fn read_rows(
         if row.filled() == 0 || row.names() == names {
             continue;
         }
-        if row.filled() == 1 {
-            section = marks::of_section(row.cells.concat().trim());
+        if let Some(heading) = row.heading(&names, is_mark) {
+            section = marks::of_section(heading);
         }
         if let Some(reason) = &section {
-            collector.hold_back(reason);
+            collector.skip(reason);
             continue;
         }
         if row.cells.iter().skip(names.len()).any(|cell| !cell.trim().is_empty()) {

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use htmd::HtmlToMarkdown;
+use htmd::node::Node;
 use pulldown_cmark::{Event, Tag};
 
 use crate::articles::markdown;
@@ -16,12 +17,20 @@ pub(super) fn strip_markdown(body: &str) -> String {
     if !may_hide(&body) {
         return body;
     }
-    without(&body, hidden_elements(&body, outside_code(&body, "<")))
+    without(&body, hidden_elements(&body))
 }
 
-/// `html` must close each element that it opens.
-pub(super) fn strip_html(html: &str) -> String {
-    without(html, hidden_elements(html, html.match_indices('<').map(|(start, _)| start)))
+/// Writes the HTML of `node` without its hidden elements, `depth` levels deep at most.
+pub(super) fn write_seen(node: &Node<'_>, depth: usize, html: &mut String) {
+    if is_hidden(node) {
+        return;
+    }
+    if node.first_child().is_none() || depth == 0 {
+        return html.push_str(&node.html());
+    }
+    html.extend(node.opening_tag());
+    node.children().iter().for_each(|child| write_seen(&child, depth - 1, html));
+    html.extend(node.closing_tag());
 }
 
 pub(super) fn may_hide(html: &str) -> bool {
@@ -57,7 +66,7 @@ fn outside_code(body: &str, opening: &str) -> impl Iterator<Item = usize> {
         .collect();
     body.match_indices(opening).map(|(start, _)| start).filter(move |start| {
         let next = code.get(code.partition_point(|range| range.end <= *start));
-        !body[..*start].ends_with('\\') && next.is_none_or(|range| !range.contains(start))
+        next.is_none_or(|range| !range.contains(start))
     })
 }
 
@@ -73,38 +82,57 @@ fn without(text: &str, mut spans: Vec<Range<usize>>) -> String {
     kept + &text[from..]
 }
 
-/// `starts` are where a tag may start.
-fn hidden_elements(text: &str, starts: impl Iterator<Item = usize>) -> Vec<Range<usize>> {
+/// Markdown is no tree, so its tags are paired by name.
+fn hidden_elements(body: &str) -> Vec<Range<usize>> {
     let (mut hidden, mut open) = (Vec::new(), HashMap::<_, Vec<Option<usize>>>::new());
-    for start in starts {
-        let rest = &text[start + 1..];
-        let Some((tag, _)) = rest[..rest.find('<').unwrap_or(rest.len())].split_once('>') else {
-            continue;
-        };
+    for start in outside_code(body, "<") {
+        let Some(tag) = tag_at(&body[start + 1..]) else { continue };
         let (name, attributes) = tag.split_once(char::is_whitespace).unwrap_or((tag, ""));
         let (name, end) = (name.to_ascii_lowercase(), start + tag.len() + 2);
         if let Some(name) = name.strip_prefix('/') {
             hidden.extend(open.get_mut(name).and_then(Vec::pop).flatten().map(|start| start..end));
         } else if EMPTY_ELEMENTS.contains(&name.as_str()) || tag.ends_with('/') {
-            hidden.extend(is_hidden(attributes).then_some(start..end));
-        } else if name != "html" && name != "body" {
-            open.entry(name).or_default().push(is_hidden(attributes).then_some(start));
+            hidden.extend(hide(attributes).then_some(start..end));
+        } else {
+            open.entry(name).or_default().push(hide(attributes).then_some(start));
         }
     }
-    hidden.extend(open.into_values().flatten().flatten().filter_map(|start| unclosed(text, start)));
+    for (name, starts) in open {
+        hidden.extend(starts.into_iter().flatten().filter_map(|start| match name.as_str() {
+            "dd" | "dt" | "li" | "p" | "td" | "tr" => {
+                Some(start..body[start..].find("\n\n").map_or(body.len(), |length| start + length))
+            }
+            "aside" | "details" | "div" | "section" | "span" | "table" => unclosed(body, start),
+            // Such as `<your hidden key>`.
+            _ => None,
+        }));
+    }
     hidden
 }
 
-/// A closed tab or accordion is hidden too, but any reader can open it.
-fn is_hidden(attributes: &str) -> bool {
+/// What stands before the `>` that ends a tag.
+fn tag_at(text: &str) -> Option<&str> {
+    let mut is_quoted = false;
+    let end = text.find(|c| {
+        is_quoted ^= c == '"';
+        c == '<' || (c == '>' && !is_quoted)
+    })?;
+    text[end..].starts_with('>').then(|| &text[..end])
+}
+
+fn hide(attributes: &str) -> bool {
     let tag = format!("<i {attributes}>");
-    let hides = |node: &htmd::node::Node<'_>| {
-        let style = node.attr("style").map(|style| style.replace(' ', "").to_lowercase());
-        (node.attr("hidden").is_some() || style.is_some_and(|style| style.contains("display:none")))
-            && node.attr("role").is_none_or(|role| !matches!(&*role, "tabpanel" | "region"))
-    };
     may_hide(&tag)
         && HtmlToMarkdown::new()
             .html_to_tree(&tag)
-            .is_ok_and(|tree| tree.root().find(hides).is_some())
+            .is_ok_and(|tree| tree.root().find(is_hidden).is_some())
+}
+
+/// A closed tab or accordion is hidden too, but any reader can open it; and a script shows the page.
+fn is_hidden(node: &Node<'_>) -> bool {
+    let style = node.attr("style").map(|style| style.replace(' ', "").to_lowercase());
+    (node.attr("hidden").is_some_and(|value| &*value != "{false}")
+        || style.is_some_and(|style| style.contains("display:none")))
+        && node.attr("role").is_none_or(|role| !matches!(&*role, "tabpanel" | "region"))
+        && !matches!(node.tag_name(), Some("html" | "body"))
 }

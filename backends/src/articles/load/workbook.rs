@@ -7,6 +7,7 @@ use std::path::Path;
 use calamine::{Data, Dimensions, Range, Reader, SheetVisible, Sheets};
 
 use super::collector::Collector;
+use super::columns::Columns;
 use super::table::{HEADER_WITHIN, Row, headerless, read_rows};
 use super::{Source, marks};
 use crate::text::{Place, Problem};
@@ -28,7 +29,7 @@ pub(super) fn read(
         .into_iter()
         .filter(|sheet| sheet.typ == calamine::SheetType::WorkSheet)
     {
-        let range = unmerged(&mut workbook, &sheet.name).map_err(unreadable)?;
+        let range = workbook.worksheet_range(&sheet.name).map_err(unreadable)?;
         let first_line = range.start().map_or(1, |(row, _)| row as usize + 1);
         let rows = range
             .rows()
@@ -41,7 +42,9 @@ pub(super) fn read(
         match (hidden.or(marks::of_path(Path::new(&sheet.name))), header) {
             (None, Some(header)) => {
                 has_table = true;
-                let below = rows.split_off(header + 1);
+                let mut below = rows.split_off(header + 1);
+                let merged = merged_cells(&mut workbook, &sheet.name).map_err(unreadable)?;
+                fill_merged(&mut below, &rows[header], &merged, &range, source);
                 let place = Place::of(Path::new(&format!("{} [{}]", path.display(), sheet.name)));
                 read_rows(&rows[header], below.into_iter().map(Ok), &place, source, collector)?;
             }
@@ -64,25 +67,46 @@ pub(super) fn read(
     }
 }
 
-/// A cell that is merged over several rows, such as a category, counts in each of them.
-fn unmerged(
+fn merged_cells(
     workbook: &mut Sheets<BufReader<File>>,
     sheet: &str,
-) -> Result<Range<Data>, calamine::Error> {
-    let mut cells = workbook.worksheet_range(sheet)?;
-    let merged = match workbook {
+) -> Result<Vec<Dimensions>, calamine::Error> {
+    Ok(match workbook {
         Sheets::Xlsx(workbook) => workbook.merge_cells_by_sheet_name(sheet)?,
         Sheets::Xls(workbook) => workbook.merge_cells_by_sheet_name(sheet)?,
         _ => Vec::new(),
-    };
-    let last_row = cells.end().map_or(0, |(row, _)| row);
-    for Dimensions { start: (top, column), end: (bottom, _) } in merged {
-        if let Some(value) = cells.get_value((top, column)).cloned() {
-            (top + 1..=bottom.min(last_row))
-                .for_each(|row| cells.set_value((row, column), value.clone()));
+    })
+}
+
+/// A category or a mark that is merged over several articles counts for each of them.
+fn fill_merged(
+    rows: &mut [Row],
+    header: &Row,
+    merged: &[Dimensions],
+    cells: &Range<Data>,
+    source: &Source,
+) {
+    let names = header.names();
+    let columns = Columns::find(&names, &source.fields, false).unwrap_or_default();
+    let left = cells.start().map_or(0, |(_, column)| column);
+    for &Dimensions { start: (top, column), end: (bottom, _) } in merged {
+        let Some(value) = cells.get_value((top, column)) else { continue };
+        let (index, lines) = ((column - left) as usize, top as usize + 1..=bottom as usize + 1);
+        let is_own = ["id", "title", "body", "summary"]
+            .iter()
+            .any(|role| columns.of(role) == Some(names[index]));
+        if is_own || *lines.start() <= header.line {
+            continue;
+        }
+        let first = rows.partition_point(|row| row.line < *lines.start());
+        for row in rows[first..].iter_mut().take_while(|row| lines.contains(&row.line)) {
+            row.cells[index].clear();
+            // A heading must stay a row of one cell.
+            if row.filled() > 1 {
+                row.cells[index] = cell_text(value);
+            }
         }
     }
-    Ok(cells)
 }
 
 fn cell_text(cell: &Data) -> String {

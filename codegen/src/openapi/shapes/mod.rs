@@ -74,11 +74,14 @@ fn wrapped(schema: &Value) -> Option<&Value> {
         .into_iter()
         .flat_map(|keyword| items(&schema[keyword]))
         .filter(|part| !adds_nothing(part));
+    let is_bare = members(schema).all(|(key, _)| {
+        ["anyOf", "oneOf", "default", "description", "title"].contains(&key.as_str())
+    });
     let is_plain = schema.get("properties").is_none() && schema.get("required").is_none();
     parts.next().filter(|only| {
         is_plain
             && parts.next().is_none()
-            && (only.get("$ref").is_some() || schema.get("allOf").is_some())
+            && (schema.get("allOf").is_some() || (only.get("$ref").is_some() && is_bare))
     })
 }
 
