@@ -173,3 +173,11 @@ fn the_router_mounts_under_an_apps_own_layers() {
     assert_eq!(text(&client.call("whoami", json!({}))), "ann");
     assert_eq!(client.get("/other").text().unwrap(), "the app");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_server_under_an_async_main_stops_cleanly() {
+    let (mut server, _client) = start(&mut program("own-main"));
+    run(std::process::Command::new("kill").arg(server.child.id().to_string())).succeeded();
+    assert!(server.child.wait().unwrap().success(), "{}", server.stderr());
+}

@@ -208,3 +208,38 @@ fn watching_picks_up_edits_and_outlasts_bad_ones() {
         Value::from("Read it.")
     );
 }
+
+#[test]
+fn watching_waits_for_a_file_that_is_named_before_it_is_made() {
+    let folder = folder("a.md", &[("a.md", "# Apples\nRed.")]);
+    let mut client = Client::start(folder.serve().arg("--watch"));
+    assert_eq!(client.ids("apple"), ["a"]);
+    folder.write("catalog.yaml", catalog("b.md"));
+    client.process.wait_for("last good version");
+    folder.write("b.md", "# Bananas\nYellow.");
+    client.process.wait_for("Reloaded");
+    assert_eq!(client.ids("banana"), ["b"]);
+}
+
+#[test]
+fn a_cache_with_an_article_to_come_lasts_one_day() {
+    let waiting = r#"{"id": "soon", "title": "Soon", "body": "Wait.", "published": "2999-01-01"}"#;
+    let folder = folder("a.jsonl", &[("a.jsonl", &format!("{waiting}\n{}", many("alpha")))]);
+    let check = || {
+        let mut command = catalogen_tests::programs::program("catalogen");
+        command
+            .arg("check")
+            .arg(folder.path("catalog.yaml"))
+            .env("CATALOGEN_CACHE_DIR", folder.path("cache"));
+        catalogen_tests::programs::run(&mut command).succeeded()
+    };
+    check();
+    let entry = fs::read_dir(folder.path("cache/articles")).unwrap().next().unwrap().unwrap();
+    let report = entry.path().join("report.json");
+    let today = fs::read_to_string(&report).unwrap();
+    let long_ago = today.replace(r#""only_on":[2"#, r#""only_on":[1"#);
+    assert_ne!(long_ago, today);
+    fs::write(&report, &long_ago).unwrap();
+    check();
+    assert_ne!(fs::read_to_string(&report).unwrap(), long_ago);
+}
