@@ -18,6 +18,7 @@ pub(super) struct Prepared {
     pub request: Request,
     /// Those of this call alone, beside the service's.
     pub secrets: Secrets,
+    is_write: bool,
 }
 
 impl Prepared {
@@ -65,7 +66,18 @@ impl Prepared {
         Ok(Self {
             request: request.build().map_err(|error| Error::internal(error.without_url()))?,
             secrets,
+            is_write: idempotency_key.is_some(),
         })
+    }
+
+    /// The model must not take an answer that cannot be shown for a failure, and write again.
+    pub fn unshown(&self, error: Error) -> Error {
+        if !self.is_write {
+            return error;
+        }
+        Error::Explained(format!(
+            "The request succeeded, so do not repeat it, but its answer cannot be shown. {error}"
+        ))
     }
 }
 

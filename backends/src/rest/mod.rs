@@ -81,7 +81,7 @@ impl Service {
                 unread,
             )
         };
-        projected.await.map_err(|error| response::unshown(error, operation))
+        projected.await.map_err(|error| request.unshown(error))
     }
 
     /// As [`call`](Self::call), for an operation whose answer is a file.
@@ -177,7 +177,7 @@ impl Service {
                         response::advice(operation)
                     )));
                 }
-                None => return self.receive(outcome, operation, &request.secrets).await,
+                None => return self.receive(outcome, operation, request).await,
             }
             retries += 1;
         }

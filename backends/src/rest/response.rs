@@ -10,7 +10,7 @@ use reqwest::{Response, StatusCode, Url};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::secrets::Secrets;
+use super::encode::Prepared;
 use super::{Operation, Service};
 use crate::shape::raw;
 use crate::{Error, Shape};
@@ -49,7 +49,7 @@ impl Service {
         &self,
         outcome: reqwest::Result<Response>,
         operation: &Operation,
-        secrets: &Secrets,
+        request: &Prepared,
     ) -> Result<Reply, Error> {
         let name = &self.name;
         let mut response = outcome.map_err(|error| self.unreachable(error, operation))?;
@@ -72,7 +72,7 @@ impl Service {
                             "The answer from `{name}` is over {} MiB. Ask for less.",
                             most >> 20
                         );
-                        return Err(unshown(Error::Explained(problem), operation));
+                        return Err(request.unshown(Error::Explained(problem)));
                     }
                     Err(Unread::Broken(error)) => return Err(self.unreachable(error, operation)),
                 };
@@ -98,7 +98,7 @@ impl Service {
                     .and_then(|bytes| explanation(&headers, &text(&headers, &bytes)))
                     .map(|reason| {
                         String::from_iter(
-                            self.redact(reason, secrets).chars().take(LONGEST_EXPLANATION),
+                            self.redact(reason, &request.secrets).chars().take(LONGEST_EXPLANATION),
                         )
                     });
                 format!(
@@ -153,16 +153,6 @@ fn text(headers: &HeaderMap, bytes: &[u8]) -> String {
         Encoding::for_label(kind.get_param(mime::CHARSET)?.as_str().as_bytes())
     };
     declared().unwrap_or(UTF_8).decode(bytes).0.into_owned()
-}
-
-/// The model must not take an answer that cannot be shown for a failure, and write again.
-pub(super) fn unshown(error: Error, operation: &Operation) -> Error {
-    if operation.method.is_safe() {
-        return error;
-    }
-    Error::Explained(format!(
-        "The request succeeded, so do not repeat it, but its answer cannot be shown. {error}"
-    ))
 }
 
 pub(super) fn advice(operation: &Operation) -> &'static str {

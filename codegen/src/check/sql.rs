@@ -45,16 +45,15 @@ impl Checker<'_> {
         for parameter in query.parameters() {
             self.mention(draft, at, parameter, &format!(":{parameter}"));
         }
-        if let Some(pasted) = draft
-            .declared
-            .iter()
-            .filter(|name| query.parameters().all(|bound| bound != *name))
-            .find(|name| {
-                [format!("{{{name}}}"), format!("{{{{ {name} }}}}"), format!("':{name}'")]
-                    .iter()
-                    .any(|form| sql.query.contains(form))
-            })
-        {
+        let is_pasted = |name: &&String| {
+            let has = |form: String| sql.query.contains(&form);
+            // Beside a bound `:tags`, PostgreSQL's `'{tags}'` is an array or a JSON path.
+            let is_bound = query.parameters().any(|bound| bound == *name);
+            has(format!("':{name}'"))
+                || has(format!("{{{{ {name} }}}}"))
+                || (!is_bound && has(format!("{{{name}}}")))
+        };
+        if let Some(pasted) = draft.declared.iter().find(is_pasted) {
             self.error(at, format!("values are bound, never pasted into SQL; write `:{pasted}`, with no quotes or braces"));
             draft.used.push(pasted.clone());
         }

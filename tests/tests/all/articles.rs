@@ -269,6 +269,17 @@ fn a_heading_or_a_merged_cell_marks_all_its_rows() {
 }
 
 #[test]
+fn a_heading_merged_across_the_columns_marks_its_rows() {
+    let (folder, mut workbook) = (folder("a.xlsx", &[]), rust_xlsxwriter::Workbook::new());
+    let sheet = workbook.add_worksheet();
+    sheet.write_row_matrix(0, 0, [["topic", "title", "body"], ["Orders", "A", "a"]]).unwrap();
+    sheet.merge_range(2, 0, 2, 2, "INTERNAL - AGENTS ONLY", &Default::default()).unwrap();
+    sheet.write_row(3, 0, ["Orders", "B", "b"]).unwrap();
+    workbook.save(folder.path("a.xlsx")).unwrap();
+    assert_eq!(Vec::from_iter(loaded(&folder).0.iter().map(|article| &article["title"])), ["A"]);
+}
+
+#[test]
 fn a_passage_keeps_a_placeholder() {
     let folder =
         folder("a.csv", &[("a.csv", "title,body\nReturns,Mail RETURN <order number> to us.")]);

@@ -254,11 +254,14 @@ fn a_slip_in_a_token_shows_at_start_up() {
     let nameless =
         run(server().args(["--http", "127.0.0.1:0"]).env("CATALOGEN_TOKEN", "0123456789abcdef"));
     assert_has(nameless.failed(), "needs its caller's name");
-    let (process, _) = http::start(
+    let (process, client) = http::start(
         server()
+            .env("CATALOGEN_TOKEN_C", "0123456789abcdefg,h")
             .env("CATALOGEN_TOKEN_A", "0123456789abcdef a,orders:write")
             .env("CATALOGEN_TOKEN_B", "fedcba9876543210 order:write"),
     );
     assert_has(process.stderr(), "`a` may use everything");
     assert_has(process.stderr(), "`b` has none of the scopes `orders:write`");
+    let status = |token| client.bearer(token).send("tools/list", json!({})).status();
+    assert_eq!(["0123456789abcdefg,h", "0123456789abcdefg"].map(status), [200, 401]);
 }

@@ -426,6 +426,14 @@ fn a_write_whose_answer_is_too_large_is_not_to_be_repeated() {
 }
 
 #[test]
+fn a_post_that_only_reads_may_be_repeated() {
+    let tool = "read_only: true, returns: file, http: { source: api, post: /a }";
+    let (_service, mut client, _folder) =
+        with_service("", tool, |_| vec![0; 5 << 20].into_response());
+    assert_eq!(client.error("t", json!({})), "The answer from `api` is over 4 MiB. Ask for less.");
+}
+
+#[test]
 fn paging_that_looks_in_the_wrong_place_is_noticed() {
     let call = |pages: &str| {
         let tool = format!(

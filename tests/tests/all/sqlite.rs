@@ -69,6 +69,11 @@ fn a_write_is_one_transaction() {
         (
             "rename",
             "read_only: false",
+            "update accounts set name = 'x' where id = 0; update accounts set balance = 1",
+        ),
+        (
+            "rename_some",
+            "read_only: false",
             "with t as (select 0) update accounts set name = 'x' where id in t; update accounts set balance = 1",
         ),
         (
@@ -94,7 +99,7 @@ fn a_write_is_one_transaction() {
     );
     assert_eq!(text(&client.call_confirmed("transfer", json!({ "amount": 4 }))), "Done.");
     assert_eq!(client.value("balances", json!({})), json!({ "result": [6, 4] }));
-    for tool in ["rename", "wipe"] {
+    for tool in ["rename", "rename_some", "wipe"] {
         assert_has(client.error(tool, json!({})), "nothing was changed");
     }
 }

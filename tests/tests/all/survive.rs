@@ -61,6 +61,8 @@ fn malformed_messages_on_stdio() {
             String::from_utf8_lossy(&message)
         );
     }
+    client.write(echo("[]"));
+    assert_has(client.receive()["error"]["message"].as_str().unwrap(), "expected an object");
     for (arguments, problem) in
         [(r#"{"text":"a","text":"b"}"#, "given twice"), (r#"{"text":"\ud800"}"#, "cannot be")]
     {

@@ -102,7 +102,7 @@ fn fill_merged(
         for row in rows[first..].iter_mut().take_while(|row| lines.contains(&row.line)) {
             row.cells[index].clear();
             // A heading must stay a row of one cell.
-            if row.filled() > 1 {
+            if row.filled() != 1 {
                 row.cells[index] = cell_text(value);
             }
         }

@@ -43,14 +43,13 @@ impl Auth {
                 continue;
             };
             let value = value.to_string_lossy();
-            let words: Vec<_> =
-                value.split([' ', '\t', '\r', '\n', ',']).filter(|word| !word.is_empty()).collect();
+            let mut words = value.split_whitespace();
+            let token = words.next().filter(|token| token.len() >= SHORTEST_TOKEN).ok_or_else(|| {
+                format!("CATALOGEN_TOKEN_{name} needs {SHORTEST_TOKEN} characters or more; make one with `openssl rand -hex 32`")
+            })?;
+            let scopes: Vec<_> = words.flat_map(|word| word.split_terminator(',')).collect();
             let subject = Caller::new(&name.to_lowercase());
-            let (token, caller) = match words[..] {
-                [token] if token.len() >= SHORTEST_TOKEN => (token, subject),
-                [token, ref scopes @ ..] if token.len() >= SHORTEST_TOKEN => (token, subject.with_scopes(scopes.iter().copied())),
-                _ => return Err(format!("CATALOGEN_TOKEN_{name} needs {SHORTEST_TOKEN} characters or more; make one with `openssl rand -hex 32`").into()),
-            };
+            let caller = if scopes.is_empty() { subject } else { subject.with_scopes(scopes) };
             if fixed.insert(seal::digest(token), caller.into()).is_some() {
                 return Err(format!(
                     "CATALOGEN_TOKEN_{name} is also another caller's token; give each its own"
