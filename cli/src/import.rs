@@ -64,24 +64,23 @@ pub fn openapi(
             "warning: that is more tools than hosts take (Cursor 40 to 80, VS Code 128); choose some with --tag, --path or --id"
         );
     }
-    if out.is_some() {
-        eprintln!(
-            "Each `returns` lets every field of the answer leave; cut it down to those that may."
-        );
-        let unasked: Vec<_> = items(&manifest["tools"])
-            .iter()
-            .filter(|tool| {
-                tool["annotations"]["readOnlyHint"] != true && tool.get("confirm").is_none()
-            })
-            .collect();
-        if !unasked.is_empty() {
-            eprintln!(
-                "{} will write without asking the user; add `confirm` where that is wrong.",
-                counted(unasked.len(), "tool")
-            );
-        }
+    if out.is_none() {
+        return Ok(());
     }
-    if out.is_some() && !catalog.variables().is_empty() {
+    eprintln!(
+        "Each `returns` lets every field of the answer leave; cut it down to those that may."
+    );
+    let unconfirmed = items(&manifest["tools"])
+        .iter()
+        .filter(|tool| tool["annotations"]["readOnlyHint"] != true && tool.get("confirm").is_none())
+        .count();
+    if unconfirmed > 0 {
+        eprintln!(
+            "{} will write without asking the user; add `confirm` where that is wrong.",
+            counted(unconfirmed, "tool")
+        );
+    }
+    if !catalog.variables().is_empty() {
         eprintln!("To serve it, set {}.", catalog.variables().join(", "));
     }
     Ok(())

@@ -21,14 +21,13 @@ pub fn fill(
 /// The names in the gaps of `sentence`.
 pub fn gaps(sentence: &str) -> Result<Vec<String>, String> {
     let mut names = Vec::new();
-    fill(sentence, |name| {
+    let around = fill(sentence, |name| {
         names.push(name.to_owned());
         Ok(String::new())
     })?;
     let is_name = |text: &str| {
         !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
     };
-    let around = fill(sentence, |_| Ok(String::new()))?;
     match around
         .split('{')
         .skip(1)

@@ -15,6 +15,8 @@ use super::response::bytes;
 use super::secrets::{Secrets, set_header};
 use crate::Error;
 
+const MOST_TOKEN_ANSWER_BYTES: usize = 1 << 20;
+
 /// How to sign in to a service.
 #[derive(Clone)]
 #[allow(missing_docs, reason = "the fields are the catalog's keys")]
@@ -147,9 +149,10 @@ impl Grant {
             response = post().form(&parameters).send().await.map_err(failed)?;
         }
         let status = response.status();
-        let answer: Value =
-            serde_json::from_slice(&bytes(response, 1 << 20).await.unwrap_or_default())
-                .unwrap_or_default();
+        let answer: Value = serde_json::from_slice(
+            &bytes(response, MOST_TOKEN_ANSWER_BYTES).await.unwrap_or_default(),
+        )
+        .unwrap_or_default();
         let token = answer["access_token"].as_str().filter(|_| status.is_success());
         let token = token.ok_or_else(|| {
             Error::Internal(format!("the token endpoint answered {status} with no access token"))

@@ -79,6 +79,27 @@ struct Checker<'a> {
     types: Types,
 }
 
+/// The complaint, if the path alone shows that `file` is no catalog.
+fn wrong_path(file: &Path) -> Option<String> {
+    let is_table = file.extension().is_some_and(|extension| {
+        ["csv", "ods", "xls", "xlsx"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+    });
+    let (shown, inside) = (file.display(), file.join("catalog.yaml"));
+    if !file.exists() {
+        Some(format!(
+            "`{shown}` does not exist; check the path, or start a catalog with `catalogen init`"
+        ))
+    } else if inside.exists() {
+        Some(format!("`{shown}` is a folder; name `{}`", inside.display()))
+    } else if is_table || file.is_dir() {
+        Some(format!(
+            "`{shown}` is not a catalog; make one of its articles with `catalogen init DIR --from`"
+        ))
+    } else {
+        None
+    }
+}
+
 /// Reads and checks the catalog in `file`. It needs no variable to be set; where a database
 /// can be reached, it prepares each query there.
 pub fn check(file: &Path, depth: Depth) -> Checked {
@@ -87,20 +108,7 @@ pub fn check(file: &Path, depth: Depth) -> Checked {
         inputs: vec![file.to_owned()],
         ..Checked::default()
     };
-    let is_table = file.extension().is_some_and(|extension| {
-        ["csv", "ods", "xls", "xlsx"].iter().any(|known| extension.eq_ignore_ascii_case(known))
-    });
-    if is_table || file.is_dir() || !file.exists() {
-        let (shown, inside) = (file.display(), file.join("catalog.yaml"));
-        let problem = match () {
-            () if inside.exists() => format!("`{shown}` is a folder; name `{}`", inside.display()),
-            () if file.exists() => format!(
-                "`{shown}` is not a catalog; make one of its articles with `catalogen init DIR --from`"
-            ),
-            () => format!(
-                "`{shown}` does not exist; check the path, or start a catalog with `catalogen init`"
-            ),
-        };
+    if let Some(problem) = wrong_path(file) {
         return fail(Diagnostic::new(Severity::Error, &problem));
     }
     let mistake = |mistake: yaml::Mistake| {

@@ -54,18 +54,16 @@ impl Checker<'_> {
             match (unknown_name(&message, "field"), path.split_last()) {
                 (Some((key, known)), Some((_, parent))) => {
                     let is_extension = parent.is_empty() && key.starts_with("x-");
-                    if !is_extension
-                        && is_after_comma(place)
-                        && name::nearest(key, known.iter().copied()).is_none()
-                    {
-                        self.error(place.key(), format!("unknown key `{key}`; {QUOTE_COMMAS}"));
-                    } else if !is_extension {
-                        self.error(
-                            place.key(),
-                            format!("unknown key `{key}`; {}", advice(key, &known)),
-                        );
+                    let nearest = name::nearest(key, known.iter().copied());
+                    if !is_extension {
+                        let remedy = if is_after_comma(place) && nearest.is_none() {
+                            QUOTE_COMMAS.to_owned()
+                        } else {
+                            advice(key, &known)
+                        };
+                        self.error(place.key(), format!("unknown key `{key}`; {remedy}"));
                     }
-                    match (name::nearest(key, known), slot(&mut value, parent)) {
+                    match (nearest, slot(&mut value, parent)) {
                         _ if is_extension => {}
                         (Some(meant), Some(Value::Mapping(siblings)))
                             if !siblings.contains_key(meant) =>

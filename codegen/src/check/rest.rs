@@ -238,15 +238,12 @@ impl Checker<'_> {
         // Such as `key: shipping_address`.
         let is_words = value.contains(['_', '-', ' '])
             && !value.contains(|c: char| c.is_ascii_digit() || c.is_uppercase());
-        if value.contains("${") && rest::is_secret_name(name) {
+        let (is_secret, has_variable) = (rest::is_secret_name(name), value.contains("${"));
+        if is_secret && has_variable {
             self.error(at, format!("variables are not read here; {remedy}"));
-        } else if rest::is_secret_name(name)
-            && value.len() >= 12
-            && !is_words
-            && rest::gaps(value).is_empty()
-        {
+        } else if is_secret && value.len() >= 12 && !is_words && rest::gaps(value).is_empty() {
             self.exposed(at, remedy);
-        } else if value.contains("${") {
+        } else if has_variable {
             self.report(Severity::Warning, at, "this is sent as it is written; variables are read only in a source's settings and in `headers`");
         }
     }

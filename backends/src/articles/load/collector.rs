@@ -117,11 +117,9 @@ impl<'a> Collector<'a> {
     pub fn admit(&mut self, record: &Record, document: Option<Document>) {
         self.numbering.1 += 1;
         let verdict = self.judge(record, document);
-        for name in self.layout.iter().flat_map(Layout::unknown) {
-            let (value, is_served) = (
-                record.values[name].as_str().unwrap_or_default(),
-                matches!(verdict, Ok(Verdict::Public(_))),
-            );
+        let is_served = matches!(verdict, Ok(Verdict::Public(_)));
+        for name in self.layout.iter().flat_map(|layout| &layout.unknown) {
+            let value = record.values[name].as_str().unwrap_or_default();
             self.doubts.note(name, value.trim(), is_served, &record.place);
         }
         match verdict {

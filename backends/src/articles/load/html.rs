@@ -58,11 +58,8 @@ pub(super) fn if_any(text: String) -> Result<String, String> {
         return Ok(unseen::strip_markdown(&text).trim().to_owned());
     }
     let html = with_placeholders_escaped(&text);
-    cleaned(CONVERTER.convert(&parsed(&if has_blocks {
-        html
-    } else {
-        html.replace('\n', "<br>")
-    })?))
+    let html = if has_blocks { html } else { html.replace('\n', "<br>") };
+    cleaned(CONVERTER.convert(&parsed(&html)?))
 }
 
 fn with_placeholders_escaped(html: &str) -> String {

@@ -26,6 +26,8 @@ pub(super) struct Layout {
     is_document: bool,
     columns: Columns,
     marks: Vec<(String, Mark)>,
+    /// The columns that have neither a role nor a known meaning, and are not for notes.
+    pub unknown: Vec<String>,
     /// Each wanted name with its column.
     pub extra: Vec<(String, String)>,
 }
@@ -46,9 +48,18 @@ impl Layout {
                 .any(|role| columns.of(role) == Some(name))
         };
         let marks = names.iter().map(|name| ((*name).to_owned(), Mark::of(name, &source.public)));
+        let marks: Vec<_> =
+            marks.filter(|(name, mark)| *mark != Mark::Label || !is_prose(name)).collect();
+        let is_for_notes = |name: &str| {
+            ["note", "comment", "remark"].iter().any(|word| name.to_lowercase().contains(word))
+        };
+        let unknown = marks.iter().filter(|(name, mark)| {
+            *mark == Mark::Label && !columns.has(name) && !is_for_notes(name)
+        });
         Ok(Self {
             is_document,
-            marks: marks.filter(|(name, mark)| *mark != Mark::Label || !is_prose(name)).collect(),
+            unknown: unknown.map(|(name, _)| name.clone()).collect(),
+            marks,
             columns,
             extra: source.extra.iter().filter_map(column).collect(),
             names: record.values.keys().cloned().collect(),
@@ -77,17 +88,6 @@ impl Layout {
                 && values.keys().all(|own| plain(own) != plain(name))
         })?;
         Some(Verdict::HeldBack(format!("`{unmarked}` is missing")))
-    }
-
-    /// The columns that have neither a role nor a known meaning, and are not for notes.
-    pub fn unknown(&self) -> impl Iterator<Item = &str> {
-        let labels = self.marks.iter().filter(|(_, mark)| *mark == Mark::Label);
-        labels.map(|(name, _)| name.as_str()).filter(|name| {
-            !self.columns.has(name)
-                && !["note", "comment", "remark"]
-                    .iter()
-                    .any(|word| name.to_lowercase().contains(word))
-        })
     }
 
     /// The complaint, if no column can be the title or none the body.

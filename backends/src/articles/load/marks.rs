@@ -232,11 +232,12 @@ fn private_label(value: &Value) -> Option<&str> {
     match value {
         Value::String(text) => {
             let mut labels = text.split([',', ';', '|', '>']).map(str::trim);
-            let is_list = labels.clone().all(|label| label.len() <= LONGEST_LABEL);
+            if labels.clone().any(|label| label.len() > LONGEST_LABEL) {
+                return None;
+            }
             labels
                 .find_map(|label| is_private(label).then_some(label).or_else(|| label_in(label)))
                 .map(str::trim)
-                .filter(|_| is_list)
         }
         Value::Array(items) => items.iter().find_map(private_label),
         Value::Object(members) => {

@@ -27,8 +27,11 @@ impl Row {
 
     /// Its text, if it has only one cell, and that is neither a mark nor a question.
     fn heading(&self, names: &[&str], is_mark: impl Fn(&&str) -> bool) -> Option<&str> {
+        if self.filled() != 1 {
+            return None;
+        }
         let (name, cell) = names.iter().zip(self.names()).find(|(_, cell)| !cell.is_empty())?;
-        (self.filled() == 1 && !is_mark(name) && !cell.contains('?')).then_some(cell)
+        (!is_mark(name) && !cell.contains('?')).then_some(cell)
     }
 
     /// An ambiguous header is a header too.

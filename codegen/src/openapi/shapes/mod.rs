@@ -106,7 +106,8 @@ impl<'a> Shapes<'a> {
             return self.of(inner, side, depth + 1);
         }
         let reference = schema["$ref"].as_str();
-        let key = (std::ptr::from_ref(self.document.resolve(schema).unwrap_or(schema)), side);
+        let resolved = self.document.resolve(schema);
+        let key = (std::ptr::from_ref(resolved.as_deref().unwrap_or(schema)), side);
         if let Some(known) = self.known.get(&key) {
             // A record that holds itself needs a name.
             if let Shape::Record(index) = *known
@@ -116,7 +117,7 @@ impl<'a> Shapes<'a> {
             }
             return known.clone();
         }
-        let schema = match self.document.resolve(schema) {
+        let schema = match resolved {
             Ok(schema) if depth <= DEEPEST => schema,
             outcome => {
                 self.notes.push(format!(
