@@ -14,9 +14,12 @@ pub enum Error {
 impl Error {
     /// `error` with all its causes, for the log only.
     pub fn internal(error: impl Into<Box<dyn std::error::Error>>) -> Self {
-        let error = error.into();
-        let chain = std::iter::successors(Some(&*error), |error| error.source());
-        Self::Internal(chain.map(ToString::to_string).collect::<Vec<_>>().join(": "))
+        Self::Internal(Self::in_full(&*error.into()))
+    }
+
+    pub(crate) fn in_full(error: &(dyn std::error::Error + 'static)) -> String {
+        let chain = std::iter::successors(Some(error), |error| error.source());
+        chain.map(ToString::to_string).collect::<Vec<_>>().join(": ")
     }
 }
 

@@ -5,6 +5,8 @@
 pub mod articles;
 mod envelope;
 mod error;
+#[cfg(any(feature = "postgres", feature = "rest", feature = "sqlite"))]
+mod outcome;
 #[cfg(feature = "rest")]
 pub mod rest;
 pub mod settings;

@@ -17,6 +17,7 @@ pub mod json;
 mod model;
 pub mod openapi;
 pub mod output;
+mod query;
 mod schema;
 mod serve;
 pub mod starter;

@@ -1,7 +1,7 @@
 //! Gathers a query's rows as JSON, no more of them than the result can hold.
 
 use super::Query;
-use super::text::ROW_VERBS;
+use super::statement::ROW_VERBS;
 use crate::shape::{Origin, raw};
 use crate::{Data, Error};
 
@@ -39,7 +39,12 @@ impl<'a> Rows<'a> {
                     .to_owned(),
             ));
         }
-        Ok(Self { query, columns, rows: Vec::new(), bytes: 0 })
+        Ok(Self { columns, ..Self::none(query) })
+    }
+
+    /// For a query that gave no row.
+    pub fn none(query: &'a Query) -> Self {
+        Self { query, columns: Vec::new(), rows: Vec::new(), bytes: 0 }
     }
 
     /// Whether another row could change the result. One beyond the cap shows that there are more.

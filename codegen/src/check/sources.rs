@@ -3,6 +3,7 @@
 use catalogen_backends::rest::{self, Auth, Connection};
 use catalogen_backends::settings::Piece;
 use catalogen_backends::sql::DEFAULT_TIMEOUT;
+use catalogen_backends::sql::pool::Pool;
 use catalogen_rules::name;
 
 use super::{At, Checker};
@@ -67,8 +68,9 @@ impl Checker<'_> {
             return Some(Source::Sqlite(path.clone(), timeout.unwrap_or(DEFAULT_TIMEOUT)));
         }
         if let Some(url) = postgres {
+            let folder = self.folder.clone();
             self.url(at.get(key), url, |url| {
-                catalogen_backends::sql::pool::Pool::new(url).map(drop)
+                Pool::new(url, &folder).map(drop).map_err(|problem| problem.to_string())
             })?;
             return Some(Source::Postgres(url.clone(), timeout.unwrap_or(DEFAULT_TIMEOUT)));
         }
@@ -97,7 +99,10 @@ impl Checker<'_> {
         let pieces = self.setting(at, text)?;
         self.no_secret_in_url(at, &pieces);
         if pieces == [Piece::Text(text)] {
-            self.rule(at, parse(text).map_err(|problem| format!("this is not a URL; {problem}")))
+            self.rule(
+                at,
+                parse(text).map_err(|problem| format!("this URL cannot be used; {problem}")),
+            )
         } else {
             Some(())
         }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use catalogen_backends::settings::Environment;
-use catalogen_backends::sql::{Column, Postgres, Query, Sqlite};
+use catalogen_backends::sql::{Column, Misuse, Postgres, Query, Sqlite};
 use catalogen_rules::name;
 use tokio::runtime::{Builder, Runtime};
 
@@ -11,6 +11,7 @@ use super::draft::Draft;
 use super::sources::SourceKind;
 use super::{At, Checker};
 use crate::model::{Action, Body, Kind, Source, Type};
+use crate::query::query;
 use crate::syntax::Sql;
 
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -41,7 +42,7 @@ impl Checker<'_> {
         let source =
             self.source_of_kind(draft.at.get("sql").get("source"), &sql.source, SourceKind::Sql);
         let is_read_only = *draft.read_only.get_or_insert(true);
-        let query = if is_read_only { Query::read(&sql.query) } else { Query::write(&sql.query) };
+        let query = query(&sql.query, !is_read_only, &draft.params, &self.types);
         for parameter in query.parameters() {
             self.mention(draft, at, parameter, &format!(":{parameter}"));
         }
@@ -60,6 +61,7 @@ impl Checker<'_> {
         if let Some(Source::Sqlite(..)) = self.sources.get(&sql.source) {
             self.compared_as_text(draft, at, &sql.query);
         }
+        query.misuses().for_each(|misuse| self.misuse(draft, at, misuse));
         let has_verb = |verbs: &[&str]| query.verbs().any(|verb| verbs.contains(&verb));
         if query.verbs().len() == 0 {
             self.error(at, "the query is empty; write a statement");
@@ -88,6 +90,29 @@ impl Checker<'_> {
             self.columns_fit(at, &columns, &returns.ty);
         }
         source.map(|()| Action::Sql { source: sql.source.clone(), text: sql.query.clone() })
+    }
+
+    fn misuse(&mut self, draft: &Draft<'_>, at: At<'_>, misuse: &Misuse) {
+        let is_list = |name: &str| {
+            let mut params = draft.params.iter();
+            params.any(|param| param.name == name && matches!(param.ty.kind, Kind::List(_)))
+        };
+        let (name, problem) = match misuse {
+            Misuse::ConstantKey(name) => (
+                name,
+                format!(
+                    "`:{name}` is a value and cannot name a column, so this would neither sort nor group; write a key for each choice, as in `order by case when :{name} = 'price' then price end, case when :{name} = 'name' then name end`"
+                ),
+            ),
+            Misuse::AmongMembers(name) if is_list(name) => (
+                name,
+                format!(
+                    "the list `:{name}` would count as one value here; give it an `in (:{name})` of its own"
+                ),
+            ),
+            Misuse::AmongMembers(_) => return,
+        };
+        self.error(at.word(&format!(":{name}")), problem);
     }
 
     /// SQLite has neither decimals nor times, and would order such a parameter as text.
@@ -150,7 +175,7 @@ impl Checker<'_> {
         if let Source::Postgres(..) = self.sources[name] {
             let runtime = Builder::new_current_thread().enable_all().build().ok()?;
             return Some(Database::Postgres(
-                Postgres::open(name, &location, *timeout).ok()?,
+                Postgres::open(name, &location, &self.folder, *timeout).ok()?,
                 runtime.into(),
             ));
         }
@@ -158,7 +183,10 @@ impl Checker<'_> {
             (location == *setting, Sqlite::open(&self.folder.join(&location), *timeout));
         let at = self.root.get("sources").get(name).get("sqlite");
         if is_fixed {
-            self.rule(at, opened.map_err(|error| format!("{error}; name a SQLite file")))
+            self.rule(
+                at,
+                opened.map_err(|error| with_remedy(error.to_string(), "name a SQLite file")),
+            )
         } else {
             opened.ok()
         }
@@ -222,4 +250,9 @@ impl Checker<'_> {
             )),
         }
     }
+}
+
+/// A diagnostic is a problem, `; ` and a remedy. Some problems bring their own.
+fn with_remedy(problem: String, remedy: &str) -> String {
+    if problem.contains("; ") { problem } else { format!("{problem}; {remedy}") }
 }

@@ -8,6 +8,7 @@ use quote::{format_ident, quote};
 use super::names::{self, count, ident};
 use super::{Emitter, types};
 use crate::model::{Action, Item, Lookup, Request, Returns, Role, Source};
+use crate::query::{Declaration, declarations};
 
 pub(super) struct Body {
     /// The parameters that do not come from the client.
@@ -106,9 +107,13 @@ impl Emitter<'_> {
                     ident(if item.writes() { "write" } else { "read" }),
                     names::string(text.trim()),
                 );
+                let declared = declarations(&item.params, &self.catalog.types);
+                // SQLite has no use for a single value's type.
+                let declared =
+                    declared.iter().filter(|one| one.is_list || body.is_async).map(declare);
                 quote! {
                     const SQL: &str = #text;
-                    static QUERY: LazyLock<sql::Query> = LazyLock::new(|| sql::Query::#access(SQL) #returns);
+                    static QUERY: LazyLock<sql::Query> = LazyLock::new(|| sql::Query::#access(SQL) #(#declared)* #returns);
                     #inputs
                     Ok(sources.#source.#run?.parse()?)
                 }
@@ -122,6 +127,12 @@ impl Emitter<'_> {
         };
         body
     }
+}
+
+fn declare(Declaration { name, ty, is_list }: &Declaration<'_>) -> TokenStream {
+    let method = ident(if *is_list { "list" } else { "parameter" });
+    let variant = ident(&format!("{ty:?}"));
+    quote!(.#method(#name, sql::Type::#variant))
 }
 
 fn shape(Returns { ty, caps, .. }: &Returns) -> TokenStream {

@@ -39,7 +39,7 @@ impl Emitter<'_> {
                     settings.push(quote!(let #field = environment.expand(#setting);));
                     let (is_sqlite, timeout) =
                         (matches!(source, Source::Sqlite(..)), duration(*timeout));
-                    needs_folder |= is_sqlite;
+                    needs_folder = true;
                     match is_sqlite {
                         true => (
                             quote!(sql::Sqlite),
@@ -47,7 +47,7 @@ impl Emitter<'_> {
                         ),
                         false => (
                             quote!(sql::Postgres),
-                            quote!(sql::Postgres::open(#name, &#field, #timeout)?),
+                            quote!(sql::Postgres::open(#name, &#field, &folder, #timeout)?),
                         ),
                     }
                 }

@@ -126,7 +126,7 @@ impl<'a> Handlers<'a> {
             item.writes(),
         );
         let query = |text: &str, shape| {
-            with(if writes { Query::write(text) } else { Query::read(text) }, shape, Query::returns)
+            with(crate::query::query(text, writes, &item.params, self.types), shape, Query::returns)
         };
         match (&item.action, self.source(item)) {
             (Action::Rest(request), Some(Open::Rest(service))) => {

@@ -59,7 +59,7 @@ pub(super) fn open(catalog: &mut Catalog) -> Result<HashMap<String, Open>, Error
                 Open::Sqlite(Sqlite::open(&folder.join(path), timeout)?.into())
             }
             Source::Postgres(url, timeout) => {
-                Open::Postgres(Postgres::open(&name, &url, timeout)?.into())
+                Open::Postgres(Postgres::open(&name, &url, folder, timeout)?.into())
             }
         };
         Ok((name, open))

@@ -41,7 +41,8 @@ pub(super) struct Postgres {
 
 impl Postgres {
     pub fn new(url: &str, server: &str) -> Result<Self, StartError> {
-        let pool = Pool::new(url).map_err(|error| format!("CATALOGEN_STORE_URL: {error}"))?;
+        let pool = Pool::new(url, ".".as_ref())
+            .map_err(|error| format!("CATALOGEN_STORE_URL: {error}"))?;
         Ok(Self {
             pool,
             server: server.to_owned(),

@@ -155,3 +155,134 @@ fn a_mistyped_path_makes_no_database() {
     assert_has(run(folder.serve().env("DB", "b.db")).failed(), "there is no database at");
     assert!(!folder.path("b.db").exists());
 }
+
+#[test]
+fn a_list_is_the_members_of_in() {
+    let names = |condition| format!("select name from accounts where {condition} order by 1");
+    let optional = "params: { a: { type: [integer], optional: true } }, returns: [string]";
+    let folder = folder(&[
+        ("ids", optional, &names("id in (:a)")),
+        ("others", optional, &names("id NOT IN ( :a )")),
+        ("filter", optional, &names(":a is null or id in (:a)")),
+        (
+            "texts",
+            "params: { a: [string] }, returns: [string]",
+            &names("id in (:a) or code in (:a)"),
+        ),
+        ("one", "params: { a: string }, returns: [string]", &names("name in (:a)")),
+    ]);
+    let mut client = Client::start(&mut folder.serve());
+    for (tool, argument, found) in [
+        ("ids", json!([2, 9007199254740993_i64]), json!(["Ann", "Bo"])),
+        ("ids", json!([]), json!([])),
+        ("others", json!([2]), json!(["Ann"])),
+        ("others", json!(null), json!(["Ann", "Bo"])),
+        ("filter", json!(null), json!(["Ann", "Bo"])),
+        ("filter", json!([2]), json!(["Bo"])),
+        ("texts", json!(["2", "1.10"]), json!(["Ann", "Bo"])),
+        ("one", json!("Bo"), json!(["Bo"])),
+    ] {
+        assert_eq!(client.value(tool, json!({ "a": argument }))["result"], found, "{tool}");
+    }
+}
+
+#[test]
+fn check_refuses_a_parameter_that_would_silently_do_nothing() {
+    for (ty, clause, problem) in [
+        ("string", "order by :a", "neither sort nor group"),
+        (
+            "string",
+            "order by name, lower(:a) collate nocase desc limit 1",
+            "neither sort nor group",
+        ),
+        ("string", "group by (:a)", "neither sort nor group"),
+        (
+            "'integer'",
+            "where id in (select id from accounts order by :a)",
+            "neither sort nor group",
+        ),
+        ("[integer]", "where id in (1, :a)", "would count as one value"),
+        ("string", "order by case when :a = 'name' then name end", ""),
+        ("integer", "order by abs(id - :a) limit :a", ""),
+        ("integer", "where id in (1, :a)", ""),
+    ] {
+        let keys = format!("params: {{ a: {ty} }}, returns: [string]");
+        let folder = folder(&[("t", &keys, &format!("select name from accounts {clause}"))]);
+        let outcome = folder.catalogen(&["check", "catalog.yaml"]);
+        if problem.is_empty() {
+            drop(outcome.succeeded())
+        } else {
+            assert_has(outcome.failed(), problem)
+        }
+    }
+}
+
+#[test]
+fn a_replaced_file_or_a_changed_table_is_what_gets_read_and_written() {
+    for mode in ["delete", "wal"] {
+        let folder = folder(&[
+            ("read", "returns: any", "select * from accounts where id = 2"),
+            ("write", "read_only: false", "update accounts set balance = balance + 1"),
+        ]);
+        let run_sql = |file, sql: &str| {
+            rusqlite::Connection::open(folder.path(file)).unwrap().execute_batch(sql).unwrap()
+        };
+        run_sql("a.db", &format!("pragma journal_mode = {mode}"));
+        run_sql(
+            "b.db",
+            &format!("pragma journal_mode = {mode}; {TABLES} update accounts set balance = 50"),
+        );
+        let mut client = Client::start(&mut folder.serve());
+        let mut add_one = || {
+            assert_eq!(text(&client.call("write", json!({}))), "Done.");
+            client.value("read", json!({}))["result"][0].take()
+        };
+        assert_eq!(add_one()["balance"], 1);
+        std::fs::rename(folder.path("b.db"), folder.path("a.db")).unwrap();
+        assert_eq!(add_one()["balance"], 51, "{mode}");
+        run_sql(
+            "a.db",
+            "alter table accounts drop column name; alter table accounts add column new default 7",
+        );
+        let row = add_one();
+        assert_eq!((&row["balance"], &row["new"], row.get("name")), (&json!(52), &json!(7), None));
+        std::fs::remove_file(folder.path("a.db")).unwrap();
+        assert_has(client.error("write", json!({})), "its file is missing");
+    }
+}
+
+#[test]
+fn a_log_that_belongs_to_the_replaced_file_is_never_applied_to_the_new() {
+    let folder =
+        folder(&[("read", "returns: integer", "select balance from accounts where id = 2")]);
+    let other_program = rusqlite::Connection::open(folder.path("a.db")).unwrap();
+    other_program.execute_batch("pragma journal_mode = wal").unwrap();
+    std::fs::copy(folder.path("a.db"), folder.path("b.db")).unwrap();
+    other_program.execute_batch("update accounts set balance = 5").unwrap();
+    let mut client = Client::start(&mut folder.serve());
+    assert_eq!(client.value("read", json!({}))["result"], 5);
+    std::fs::rename(folder.path("b.db"), folder.path("a.db")).unwrap();
+    assert_has(client.error("read", json!({})), "remove the `-wal`");
+    for file in ["a.db-wal", "a.db-shm"] {
+        std::fs::remove_file(folder.path(file)).unwrap();
+    }
+    assert_eq!(client.value("read", json!({}))["result"], 0);
+}
+
+#[test]
+fn an_error_from_an_argument_is_explained() {
+    let keys = "params: { a: string }, returns: any";
+    let folder = folder(&[
+        ("search", keys, "select * from notes where notes match :a"),
+        ("parse", keys, "select json(:a)"),
+        ("limit", keys, "select 1 limit :a"),
+    ]);
+    let database = rusqlite::Connection::open(folder.path("a.db")).unwrap();
+    database.execute_batch("create virtual table notes using fts5(text)").unwrap();
+    let mut client = Client::start(&mut folder.serve());
+    for (tool, cause) in
+        [("search", r#"near "'""#), ("parse", "malformed JSON"), ("limit", "mismatch")]
+    {
+        assert_has(client.error(tool, json!({ "a": "don't" })), cause);
+    }
+}

@@ -8,6 +8,7 @@ mod corpus;
 mod install;
 mod openapi;
 mod page;
+mod pooler;
 mod postgres;
 mod replicas;
 mod services;

@@ -13,10 +13,10 @@ const TABLES: &str = "
     insert into accounts values ('Ann', 10, 'x'), ('Bo', 0, 'y');
     create procedure reward() language sql as 'update accounts set balance = 99';
     create function sneak() returns int language sql as 'delete from accounts returning 1';";
-const SLEEPERS: &str = "select count(*) from pg_stat_activity where wait_event = 'PgSleep'";
+pub const SLEEPERS: &str = "select count(*) from pg_stat_activity where wait_event = 'PgSleep'";
 
 /// Tools `t0`, `t1` and so on, each from its keys and its query.
-fn folder(tools: &[(&str, &str)]) -> Folder {
+pub fn folder(tools: &[(&str, &str)]) -> Folder {
     let tool = |(index, (keys, query)): (usize, &(&str, &str))| {
         format!(
             "  t{index}: {{ description: T., {keys}, sql: {{ source: db, query: {} }} }}\n",
@@ -172,16 +172,189 @@ fn check_prepares_each_statement() {
 }
 
 #[test]
-fn tls_verifies_the_server() {
-    let folder =
-        folder(&[("returns: boolean", "select ssl from pg_stat_ssl where pid = pg_backend_pid()")]);
+fn tls_verifies_the_server_as_each_mode_says() {
+    let query =
+        "select coalesce(client_dn, ssl::text) from pg_stat_ssl where pid = pg_backend_pid()";
+    let folder = folder(&[("returns: string", query)]);
     let database = Postgres::start(TABLES);
-    let serve = || {
+    for file in ["ca.pem", "server.crt", "client.crt", "client.key"] {
+        folder.write(file, database.folder.read(file));
+    }
+    let unreachable = "cannot be reached";
+    // The certificate is for `localhost`, and not for its address.
+    for (host, options, expected) in [
+        ("localhost", "gssencmode=disable&client_encoding=UTF8", "false"),
+        ("localhost", "sslmode=prefer", "true"),
+        ("localhost", "sslmode=require", unreachable),
+        ("localhost", "sslmode=verify-ca", unreachable),
+        ("localhost", "sslmode=verify-full&sslrootcert=ca.pem", "true"),
+        ("localhost", "sslmode=verify-full&sslrootcert=server.crt", "true"),
+        ("127.0.0.1", "sslmode=verify-full&sslrootcert=ca.pem", unreachable),
+        ("127.0.0.1", "sslmode=verify-ca&sslrootcert=ca.pem", "true"),
+        ("127.0.0.1", "sslmode=verify-ca&sslrootcert=client.crt", unreachable),
+        ("localhost", "sslrootcert=ca.pem&sslcert=client.crt&sslkey=client.key", "/CN=test"),
+    ] {
+        let url = format!("{}?{options}", database.url.replace("localhost", host));
+        let response = Client::start(folder.serve().env("DB", &url)).call("t0", json!({}));
+        assert_has(format!("{url} {}", response["result"]["content"][0]["text"]), expected);
+    }
+    let serve = |options: &str| {
         let mut serve = folder.serve();
-        serve.env("DB", format!("{}?sslmode=require", database.url));
+        serve.env("DB", format!("{}?{options}", database.url));
         serve
     };
-    assert_has(Client::start(&mut serve()).error("t0", json!({})), "cannot be reached");
-    let mut trusting = Client::start(serve().env("SSL_CERT_FILE", database.folder.path("ca.pem")));
-    assert_eq!(trusting.value("t0", json!({}))["result"], true);
+    let mut trusting =
+        Client::start(serve("sslmode=require").env("SSL_CERT_FILE", folder.path("ca.pem")));
+    assert_eq!(text(&trusting.call("t0", json!({}))), "true");
+    assert_has(run(&mut serve("sslcrl=a")).failed(), "the option `sslcrl`");
+    assert_has(run(&mut serve("sslrootcert=gone.pem")).failed(), "cannot read `sslrootcert`");
+}
+
+#[test]
+fn a_moment_is_stored_as_the_same_moment() {
+    let folder = folder(&[
+        (
+            "read_only: false, params: { at: datetime, all: [datetime] }, returns: any",
+            "insert into events values (:at, :all) returning *",
+        ),
+        (
+            "read_only: false, params: { at: datetime }, returns: datetime",
+            "insert into stamps values (:at) returning at",
+        ),
+        (
+            "params: { since: 'datetime?' }, returns: integer",
+            "select count(*) from events where :since is null or at >= :since",
+        ),
+    ]);
+    let database = Postgres::start(
+        "create table events (at timestamp, others timestamp[]);
+         create domain stamp as timestamp; create table stamps (at stamp);
+         alter database postgres set timezone = 'America/Lima'",
+    );
+    let mut client = client(&folder, &database);
+    let at = "2026-01-06T16:00:00+08:00";
+    client.value("t0", json!({ "at": at, "all": [at] }));
+    assert_eq!(
+        database.sql("select * from events"),
+        r#"2026-01-06 08:00:00|{"2026-01-06 08:00:00"}"#
+    );
+    assert_eq!(text(&client.call("t1", json!({ "at": at }))), "2026-01-06T08:00:00Z");
+    for (since, count) in
+        [(json!(at), 1), (json!("2026-01-06T07:30:00-01:00"), 0), (Value::Null, 1)]
+    {
+        assert_eq!(client.value("t2", json!({ "since": since }))["result"], count);
+    }
+}
+
+#[test]
+fn declared_types_fill_in_where_the_database_cannot_infer() {
+    let cases = [
+        ("m: 'string?'", ":m is null or 'sad'::mood = :m", json!({}), "true"),
+        ("m: 'string?'", ":m is null or 'sad'::mood = :m", json!({ "m": "glad" }), "false"),
+        ("n: [integer]", "3 in (:n)", json!({ "n": [1, 3] }), "true"),
+        ("n: [integer]", "3 in (:n)", json!({ "n": [] }), "false"),
+        ("m: [string]", "'sad'::mood not in (:m)", json!({ "m": ["glad"] }), "true"),
+        ("n: { type: [integer], optional: true }", "3 not in (:n)", json!({}), "true"),
+        ("n: integer", "3 in (:n)", json!({ "n": 3 }), "true"),
+        ("n: [integer]", "cardinality(:n) = 0 or 2 = any(:n)", json!({ "n": [2] }), "true"),
+        ("a: integer, b: integer", ":a < :b", json!({ "a": 9, "b": 10 }), "true"),
+        ("a: integer, b: decimal", ":a + :b", json!({ "a": 9, "b": "0.10" }), "9.10"),
+        ("n: integer", "substr('abc', :n)", json!({ "n": 2 }), "bc"),
+        ("d: date", "extract(year from :d)", json!({ "d": "2030-01-31" }), "2030"),
+        (
+            "a: string, m: string",
+            "concat(:a, 'sad'::mood = :m)",
+            json!({ "a": "x", "m": "sad" }),
+            "xt",
+        ),
+    ];
+    let tools = cases.each_ref().map(|(params, value, ..)| {
+        (format!("params: {{ {params} }}, returns: string"), format!("select ({value})::text"))
+    });
+    let folder = folder(&tools.each_ref().map(|(keys, query)| (keys.as_str(), query.as_str())));
+    let database = Postgres::start(TABLES);
+    let mut client = client(&folder, &database);
+    for (index, (_, sql, arguments, expected)) in cases.into_iter().enumerate() {
+        assert_eq!(text(&client.call(&format!("t{index}"), arguments)), expected, "{sql}");
+    }
+}
+
+#[test]
+fn an_error_from_an_argument_is_explained_without_other_rows() {
+    let cases = [
+        ("select to_tsquery(:a)::text", "a & & b", "syntax error in tsquery: \"a & & b\""),
+        ("select :a::mood::text", "cross", "invalid input value for enum mood: \"cross\""),
+        ("select :a::regclass::text", "nowhere", "\"nowhere\" does not exist"),
+        ("select ('a' ~ :a)::text", "(", "invalid regular expression"),
+        ("select secret::int::text from accounts where name = :a", "Ann", "integer: \"…\""),
+        ("select complain(:a)", "x", "Too late for x"),
+    ];
+    let folder =
+        folder(&cases.map(|(query, ..)| ("params: { a: string }, returns: string", query)));
+    let database = Postgres::start(TABLES);
+    database.sql(
+        "create function complain(a text) returns text language plpgsql
+         as $$ begin raise 'Too late for %', a using errcode = 'AB123'; end $$",
+    );
+    let mut client = client(&folder, &database);
+    for (index, (_, argument, expected)) in cases.into_iter().enumerate() {
+        assert_has(client.error(&format!("t{index}"), json!({ "a": argument })), expected);
+    }
+}
+
+#[test]
+fn only_a_commit_with_no_answer_leaves_a_write_in_doubt() {
+    let folder = folder(&[
+        ("read_only: false", "insert into slow values (1)"),
+        ("read_only: false", "insert into once values (1), (1)"),
+        ("read_only: false", "insert into once select 1 from pg_sleep(100)"),
+        (
+            "read_only: false",
+            "set transaction isolation level serializable; insert into once values (2)",
+        ),
+    ]);
+    folder.write("catalog.yaml", folder.read("catalog.yaml").replace("50s", "1s"));
+    let database = Postgres::start(
+        "create table once (n int unique deferrable initially deferred); create table slow (n int);
+         create function linger() returns trigger language plpgsql
+           as $$ begin perform pg_sleep(100); return null; end $$;
+         create constraint trigger at_commit after insert on slow initially deferred
+           for each row execute function linger()",
+    );
+    let mut client = client(&folder, &database);
+    let doubt = client.error("t0", json!({}));
+    assert!(doubt.starts_with("The change may have been made") && !doubt.contains("Ask for less"));
+    assert_has(client.error("t1", json!({})), "nothing was changed: duplicate key");
+    assert!(!client.error("t2", json!({})).contains("may have been made"));
+    for _ in 0..2 {
+        assert_eq!(text(&client.call("t3", json!({}))), "Done.");
+        database.sql("truncate once");
+    }
+}
+
+#[test]
+fn sqlite_names_the_permission_that_it_lacks() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let unprivileged = Postgres::start("select");
+    let folder = &unprivileged.folder;
+    let catalog = "catalogen: 1\nname: a\nsources: { db: { sqlite: '${DB}' } }\n\
+        tools: { t: { description: T., read_only: false, sql: { source: db, query: insert into t values (1) } } }";
+    folder.write("locked/catalog.yaml", catalog);
+    for mode in ["wal", "delete"] {
+        let script = format!("pragma journal_mode = {mode}; create table t (n)");
+        let file = folder.path(&format!("locked/{mode}.db"));
+        rusqlite::Connection::open(file).unwrap().execute_batch(&script).unwrap();
+    }
+    let allow =
+        |mode| std::fs::set_permissions(folder.path("locked"), PermissionsExt::from_mode(mode));
+    allow(0o555).unwrap();
+    // The checkout may be where that user cannot look.
+    std::fs::copy(program("catalogen").get_program(), folder.path("catalogen")).unwrap();
+    for (file, cause) in [("wal.db", "WAL mode"), ("delete.db", "is read-only for this server")] {
+        let mut call = unprivileged.command("./catalogen");
+        call.args(["call", "locked/catalog.yaml", "t"]).env("DB", file);
+        assert_has(run(&mut call).failed(), cause);
+    }
+    allow(0o755).unwrap();
 }

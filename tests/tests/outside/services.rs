@@ -1,4 +1,4 @@
-//! PostgreSQL, nginx and certificates, each made afresh on loopback.
+//! PostgreSQL, PgBouncer, nginx and certificates, each made afresh on loopback.
 
 use std::net::{TcpListener, TcpStream};
 use std::process::Command;
@@ -10,12 +10,15 @@ pub fn free_port() -> u16 {
     TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
 }
 
-/// Makes the authority `ca.pem`, and `server.crt` and `server.key` for localhost.
+/// Makes the authority `ca.pem`, and `server.crt` and `server.key` for localhost, and `client.crt`
+/// and `client.key` for the user `test`.
 fn make_certificates(folder: &Folder, mut command: impl FnMut(&str) -> Command) {
     for rest in [
         "-subj /CN=authority -keyout ca.key -out ca.pem",
         "-subj /CN=localhost -keyout server.key -out server.crt -CA ca.pem -CAkey ca.key \
          -addext subjectAltName=DNS:localhost -addext basicConstraints=CA:FALSE",
+        "-subj /CN=test -keyout client.key -out client.crt -CA ca.pem -CAkey ca.key \
+         -addext basicConstraints=CA:FALSE",
     ] {
         let request =
             format!("req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 {rest}");
@@ -45,8 +48,8 @@ impl Postgres {
         database
     }
 
-    /// PostgreSQL refuses to run as root.
-    fn command(&self, program: &str) -> Command {
+    /// PostgreSQL refuses to run as root, and file permissions do not bind root.
+    pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(if is_root() { "setpriv" } else { program });
         if is_root() {
             command.args(["--reuid=postgres", "--regid=postgres", "--clear-groups", program]);
@@ -58,7 +61,7 @@ impl Postgres {
     /// `start`, `stop` or `restart`, without a clean shutdown.
     pub fn control(&self, action: &str) {
         let options = format!(
-            "-p {} -h 127.0.0.1 -k '' -F -c ssl=on -c ssl_cert_file=../server.crt -c ssl_key_file=../server.key",
+            "-p {} -h 127.0.0.1 -k '' -F -c ssl=on -c ssl_cert_file=../server.crt -c ssl_key_file=../server.key -c ssl_ca_file=../ca.pem",
             self.port
         );
         let arguments = [action, "-D", "data", "-l", "log", "-m", "immediate", "-o", &options];
@@ -73,6 +76,36 @@ impl Postgres {
 impl Drop for Postgres {
     fn drop(&mut self) {
         run(self.command("pg_ctl").args(["stop", "-D", "data", "-m", "immediate"]));
+    }
+}
+
+/// A transaction pooler.
+pub struct PgBouncer {
+    _process: Process,
+    pub url: String,
+}
+
+impl PgBouncer {
+    pub fn before(database: &Postgres, backends: usize) -> Self {
+        let port = free_port();
+        let settings = format!(
+            "[databases]\npostgres = host=127.0.0.1 port={} user=test\n\
+             [pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n\
+             auth_type = any\npool_mode = transaction\ndefault_pool_size = {backends}\n\
+             server_round_robin = 1\nadmin_users = test\n",
+            database.port
+        );
+        let file = format!("pgbouncer-{port}.ini");
+        database.folder.write(&file, settings);
+        let process = Process::start(database.command("pgbouncer").arg(file));
+        eventually(|| TcpStream::connect(("127.0.0.1", port)).ok());
+        Self { _process: process, url: format!("postgres://test@localhost:{port}/postgres") }
+    }
+
+    /// Closes its connections to the database, as it does every hour.
+    pub fn renew(&self) {
+        let console = self.url.replace("/postgres", "/pgbouncer");
+        run(Command::new("psql").args([&console, "-Xc", "reconnect"])).succeeded();
     }
 }
 

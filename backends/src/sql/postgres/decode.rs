@@ -9,8 +9,8 @@ use postgres_protocol::types as wire;
 use tokio_postgres::fallible_iterator::FallibleIterator;
 use tokio_postgres::types::{FromSql, Kind, Type};
 
-use super::rows;
 use crate::shape::raw::quote;
+use crate::sql::rows;
 
 type Failure = Box<dyn Error + Sync + Send>;
 

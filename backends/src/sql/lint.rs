@@ -1,0 +1,101 @@
+//! Finds parameters that a database accepts, and that then do not do what they seem to.
+
+use super::lexer::Token;
+
+/// Words that end a list of sort or group keys.
+const CLAUSE_ENDS: [&str; 15] = [
+    "limit",
+    "offset",
+    "fetch",
+    "for",
+    "having",
+    "window",
+    "order",
+    "union",
+    "intersect",
+    "except",
+    "returning",
+    "rows",
+    "range",
+    "groups",
+    "on",
+];
+/// Words in a sort key that name no column.
+const MODIFIERS: [&str; 7] = ["asc", "desc", "nulls", "first", "last", "collate", "as"];
+
+/// A parameter in a place where binding it gives a wrong result and no error.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Misuse {
+    /// It is a key of `order by` or `group by` that uses no column, and so is the same in every row.
+    ConstantKey(String),
+    /// It is one of several members of `in (…)`, where a list would count as one value.
+    AmongMembers(String),
+}
+
+pub(super) fn misuses(tokens: &[Token<'_>]) -> Vec<Misuse> {
+    let mut misuses = Vec::new();
+    for (index, token) in tokens.iter().enumerate() {
+        let rest = &tokens[index + 1..];
+        let is_followed_by = |word| rest.first().is_some_and(|next| next.is(&[word]));
+        if token.is(&["order", "group", "partition"]) && is_followed_by("by") {
+            let constants = terms(&rest[1..]).into_iter().filter_map(constant_parameter);
+            misuses.extend(constants.map(|name| Misuse::ConstantKey(name.to_owned())));
+        } else if token.is(&["in"]) && is_followed_by("(") {
+            let members = terms(&rest[1..]);
+            let is_subquery = rest.get(1).is_some_and(|first| first.is(&["select", "with"]));
+            for member in members.iter().filter(|_| members.len() > 1 && !is_subquery) {
+                if let [only] = member
+                    && let Some(name) = only.parameter()
+                {
+                    misuses.push(Misuse::AmongMembers(name.to_owned()));
+                }
+            }
+        }
+    }
+    misuses
+}
+
+/// The token before the innermost parenthesis that is still open at the end of `tokens`.
+pub(super) fn word_before_parenthesis<'a>(tokens: &[Token<'a>]) -> Option<Token<'a>> {
+    let mut depth = 0;
+    for [previous, token] in tokens.array_windows().rev() {
+        depth += i32::from(token.text == ")") - i32::from(token.text == "(");
+        if depth < 0 {
+            return Some(*previous);
+        }
+    }
+    None
+}
+
+/// The comma-separated terms at the start of `tokens`, up to the end of their clause.
+fn terms<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<&'t [Token<'a>]> {
+    let mut terms = Vec::new();
+    let mut start = 0;
+    let mut depth = 0;
+    for (index, token) in tokens.iter().enumerate() {
+        depth += i32::from(token.text == "(") - i32::from(token.text == ")");
+        if depth < 0 || (depth == 0 && token.is(&CLAUSE_ENDS)) {
+            terms.push(&tokens[start..index]);
+            return terms;
+        }
+        if depth == 0 && token.text == "," {
+            terms.push(&tokens[start..index]);
+            start = index + 1;
+        }
+    }
+    terms.push(&tokens[start..]);
+    terms
+}
+
+/// The first parameter of a term that mentions no column.
+fn constant_parameter<'a>(term: &[Token<'a>]) -> Option<&'a str> {
+    for (index, token) in term.iter().enumerate() {
+        let is_name = token.is_word() || token.text.starts_with(['"', '`', '*']);
+        let is_function = term.get(index + 1).is_some_and(|next| next.text == "(");
+        let is_type = index > 0 && term[index - 1].is(&["::", "as", "collate"]);
+        if token.is(&["random"]) || (is_name && !is_function && !is_type && !token.is(&MODIFIERS)) {
+            return None;
+        }
+    }
+    term.iter().find_map(Token::parameter)
+}
