@@ -208,6 +208,8 @@ pub(crate) struct Request {
     pub json: Option<Value>,
     /// The parameter that is the body, in Base64.
     pub bytes: Option<String>,
+    /// The places in the body that the parameter `clear` can empty.
+    pub clearable: Vec<String>,
     pub is_download: bool,
     pub select: Option<String>,
     pub errors: Vec<(u16, String)>,

@@ -10,12 +10,10 @@ use reqwest::{Client, Request, Url};
 use serde_json::Value;
 use tokio::sync::Mutex;
 
+use super::body::read_start;
 use super::encode::set_query;
-use super::response::bytes;
 use super::secrets::{Secrets, set_header};
 use crate::Error;
-
-const MOST_TOKEN_ANSWER_BYTES: usize = 1 << 20;
 
 /// How to sign in to a service.
 #[derive(Clone)]
@@ -149,10 +147,7 @@ impl Grant {
             response = post().form(&parameters).send().await.map_err(failed)?;
         }
         let status = response.status();
-        let answer: Value = serde_json::from_slice(
-            &bytes(response, MOST_TOKEN_ANSWER_BYTES).await.unwrap_or_default(),
-        )
-        .unwrap_or_default();
+        let answer: Value = serde_json::from_slice(&read_start(response).await).unwrap_or_default();
         let token = answer["access_token"].as_str().filter(|_| status.is_success());
         let token = token.ok_or_else(|| {
             Error::Internal(format!("the token endpoint answered {status} with no access token"))

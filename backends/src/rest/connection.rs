@@ -5,10 +5,12 @@ use std::time::Duration;
 
 use reqwest::header::HeaderMap;
 use reqwest::{Certificate, Client, redirect};
+use tokio::sync::Semaphore;
 
 use super::auth::{Auth, Credentials};
+use super::body::MAX_LARGE_ANSWERS;
 use super::secrets::{Secrets, is_secret_name, set_header};
-use super::{Service, base_url};
+use super::{FailureRule, Service, base_url};
 use crate::Error;
 use crate::settings::Environment;
 
@@ -27,6 +29,8 @@ pub struct Connection {
     pub retries: u32,
     /// A PEM file of certificate authorities to trust beside the system's.
     pub ca: Option<String>,
+    /// How its answers say that they failed, if not in one of the usual ways.
+    pub failure: Option<FailureRule>,
 }
 
 impl Default for Connection {
@@ -38,6 +42,7 @@ impl Default for Connection {
             timeout: Duration::from_secs(20),
             retries: 2,
             ca: None,
+            failure: None,
         }
     }
 }
@@ -113,6 +118,8 @@ impl Connection {
             credentials,
             secrets,
             retries: self.retries,
+            failure: self.failure,
+            large_answers: Semaphore::new(MAX_LARGE_ANSWERS).into(),
         })
     }
 }

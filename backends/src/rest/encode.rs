@@ -3,14 +3,16 @@
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use catalogen_rules::encode_segment;
-use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderValue};
-use reqwest::{Request, Url};
+use reqwest::header::{ACCEPT, CONTENT_LENGTH, CONTENT_TYPE, HeaderMap, HeaderValue};
+use reqwest::{Method, Request, Url};
 use serde_json::{Map, Value};
 
-use super::Service;
+use super::body::Allowance;
 use super::gaps::{self, Part};
 use super::operation::{Field, Operation, Style};
 use super::secrets::{Secrets, set_header};
+use super::styles::{self, Pairs};
+use super::{Service, clear};
 use crate::Error;
 
 /// A request that can be sent more than once.
@@ -18,7 +20,8 @@ pub(super) struct Prepared {
     pub request: Request,
     /// Those of this call alone, beside the service's.
     pub secrets: Secrets,
-    is_write: bool,
+    pub allowance: Allowance,
+    pub is_write: bool,
 }
 
 impl Prepared {
@@ -28,64 +31,97 @@ impl Prepared {
         arguments: &Value,
         idempotency_key: Option<&str>,
     ) -> Result<Self, Error> {
-        let (mut headers, mut secrets) = (service.headers.clone(), Secrets::default());
-        headers.entry(ACCEPT).or_insert(HeaderValue::from_static(if operation.is_download {
-            "*/*"
-        } else {
-            "application/json, */*;q=0.5"
-        }));
-        if operation.bytes.is_some() {
-            headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/octet-stream"));
+        let mut secrets = Secrets::default();
+        let mut headers = service.headers.clone();
+        let accepted = if operation.is_download { "*/*" } else { "application/json, */*;q=0.5" };
+        headers.entry(ACCEPT).or_insert(HeaderValue::from_static(accepted));
+        let body = body(operation, arguments, &mut headers)?;
+        if let Some(key) = idempotency_key {
+            set_header(&mut headers, "Idempotency-Key", key, &mut secrets)
+                .map_err(Error::Explained)?;
         }
-        let own = pairs(&operation.headers, arguments, &[]);
-        for (name, value) in idempotency_key
-            .map(|key| ("Idempotency-Key", key))
-            .into_iter()
-            .chain(own.iter().map(|(name, value)| (&**name, &**value)))
-        {
-            set_header(&mut headers, name, value, &mut secrets).map_err(Error::Explained)?;
+        for Field { name, value, .. } in &operation.headers {
+            if let Some(value) = filled(value, arguments)? {
+                let text = styles::joined(name, &value, ',')?;
+                set_header(&mut headers, name, &text, &mut secrets).map_err(Error::Explained)?;
+            }
         }
-        let mut request = service
-            .client
-            .request(operation.method.clone(), url(&service.base, operation, arguments)?)
-            .headers(headers);
-        let body = |template: &Value| {
-            tree(template, arguments).or_else(|| template.is_object().then(|| Map::new().into()))
-        };
-        if let Some(body) = operation.json.as_ref().and_then(body) {
-            request = request.json(&body);
-        } else if let Some(name) = &operation.bytes {
-            let bytes = STANDARD.decode(arguments[name].as_str().unwrap_or_default());
-            request = request
-                .body(bytes.map_err(|_| Error::Explained(format!("`{name}` must be Base64.")))?);
-        } else if !operation.form.is_empty() {
-            request = request.form(&pairs(&operation.form, arguments, &[]));
-        } else if !operation.method.is_safe() && operation.method != reqwest::Method::DELETE {
-            request = request.header(reqwest::header::CONTENT_LENGTH, 0);
+        let url = url(&service.base, operation, arguments)?;
+        // The builder moves a user name and password from the URL into a header.
+        let mut request = service.client.request(operation.method.clone(), url).headers(headers);
+        if let Some(body) = body {
+            request = request.body(body);
+        } else if !operation.method.is_safe() && operation.method != Method::DELETE {
+            request = request.header(CONTENT_LENGTH, 0);
         }
         Ok(Self {
             request: request.build().map_err(|error| Error::internal(error.without_url()))?,
             secrets,
+            allowance: Allowance::new(service.large_answers.clone()),
             is_write: idempotency_key.is_some(),
         })
     }
-
-    /// The model must not take an answer that cannot be shown for a failure, and write again.
-    pub fn unshown(&self, error: Error) -> Error {
-        if !self.is_write {
-            return error;
-        }
-        Error::Explained(format!(
-            "The request succeeded, so do not repeat it, but its answer cannot be shown. {error}"
-        ))
-    }
 }
 
-/// Replaces any parameter of the same name.
+/// Replaces any parameter of the same name. The others keep their spelling.
 pub(super) fn set_query(url: &mut Url, name: &str, value: &str) {
-    let others: Vec<_> =
-        url.query_pairs().into_owned().filter(|(other, _)| other != name).collect();
-    url.query_pairs_mut().clear().extend_pairs(others).append_pair(name, value);
+    let is_other =
+        |pair: &&str| form_urlencoded::parse(pair.as_bytes()).any(|(own, _)| own != name);
+    let others: Vec<_> = url.query().unwrap_or_default().split('&').filter(is_other).collect();
+    url.set_query(Some(&others.join("&")));
+    url.query_pairs_mut().append_pair(name, value);
+}
+
+/// The body, whose type is added to `headers`.
+fn body(
+    operation: &Operation,
+    arguments: &Value,
+    headers: &mut HeaderMap,
+) -> Result<Option<Vec<u8>>, Error> {
+    if let Some(name) = &operation.bytes {
+        headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/octet-stream"));
+        let bytes = STANDARD.decode(arguments[name].as_str().unwrap_or_default());
+        return bytes.map(Some).map_err(|_| Error::Explained(format!("`{name}` must be Base64.")));
+    }
+    let (body, media_type) = match &operation.json {
+        Some(template) => (json_body(template, operation, arguments)?, "application/json"),
+        None if operation.form.is_empty() => return Ok(None),
+        None => (Some(form_body(operation, arguments)?), "application/x-www-form-urlencoded"),
+    };
+    if body.is_some() {
+        headers.entry(CONTENT_TYPE).or_insert(HeaderValue::from_static(media_type));
+    }
+    Ok(body.map(String::into_bytes))
+}
+
+fn json_body(
+    template: &Value,
+    operation: &Operation,
+    arguments: &Value,
+) -> Result<Option<String>, Error> {
+    let mut body = tree(template, arguments)?;
+    for place in operation.cleared(arguments) {
+        clear::set_null(body.get_or_insert_default(), place)?;
+    }
+    if body.as_ref().is_none_or(clear::is_hollow) && !clear::is_hollow(template) {
+        operation.refuse_empty_change()?;
+    }
+    let body = body.or_else(|| template.is_object().then(|| Map::new().into()));
+    Ok(body.map(|body| body.to_string()))
+}
+
+fn form_body(operation: &Operation, arguments: &Value) -> Result<String, Error> {
+    let mut pairs = pairs(&operation.form, arguments, &[])?;
+    for place in operation.cleared(arguments) {
+        if form_urlencoded::parse(pairs.0.as_bytes()).any(|(name, _)| name == **place) {
+            return Err(clear::both_given(place));
+        }
+        pairs.push(place, "");
+    }
+    if pairs.0.is_empty() {
+        operation.refuse_empty_change()?;
+    }
+    Ok(pairs.0)
 }
 
 fn url(base: &Url, operation: &Operation, arguments: &Value) -> Result<Url, Error> {
@@ -93,29 +129,33 @@ fn url(base: &Url, operation: &Operation, arguments: &Value) -> Result<Url, Erro
     for part in &operation.path {
         match part {
             Part::Text(text) => path += text,
-            Part::Gap(name) => {
-                let value =
-                    argument(arguments, name).map(|value| joined(value, ",")).unwrap_or_default();
-                // Some servers decode `%2F` before they resolve `..`.
-                if value.trim().is_empty()
-                    || value.split(['/', '\\']).any(|segment| matches!(segment, "." | ".."))
-                {
-                    return Err(Error::Explained(format!(
-                        "`{name}` cannot be empty, `.` or `..`."
-                    )));
-                }
-                path += &encode_segment(&value);
-            }
+            Part::Gap(name) => path += &segment(name, argument(arguments, name))?,
         }
     }
     let mut url = base.clone();
     url.set_path(&path);
     let fixed: Vec<_> = base.query_pairs().map(|(name, _)| name.into_owned()).collect();
-    let query = pairs(&operation.query, arguments, &fixed);
-    if !query.is_empty() {
-        url.query_pairs_mut().extend_pairs(query);
+    let Pairs(own) = pairs(&operation.query, arguments, &fixed)?;
+    match base.query() {
+        _ if own.is_empty() => {}
+        None | Some("") => url.set_query(Some(&own)),
+        Some(fixed) => url.set_query(Some(&format!("{fixed}&{own}"))),
     }
     Ok(url)
+}
+
+fn segment(name: &str, value: Option<&Value>) -> Result<String, Error> {
+    // Some servers decode `%2F` before they resolve `..`.
+    let is_unsafe = |item: &String| {
+        item.trim().is_empty() || item.split(['/', '\\']).any(|step| matches!(step, "." | ".."))
+    };
+    let items = value.map(styles::items).unwrap_or_default();
+    match value {
+        Some(value) if !items.is_empty() && !items.iter().any(is_unsafe) => {
+            Ok(styles::comma_separated(value, encode_segment))
+        }
+        _ => Err(Error::Explained(format!("`{name}` cannot be empty, `.` or `..`."))),
+    }
 }
 
 fn argument<'a>(arguments: &'a Value, name: &str) -> Option<&'a Value> {
@@ -123,100 +163,64 @@ fn argument<'a>(arguments: &'a Value, name: &str) -> Option<&'a Value> {
 }
 
 /// `None` if an argument that it needs is absent.
-fn filled(parts: &[Part], arguments: &Value) -> Option<Value> {
-    let text = |part: &Part| match part {
-        Part::Text(text) => Some(text.clone()),
-        Part::Gap(name) => argument(arguments, name).map(|value| joined(value, ",")),
-    };
-    match parts {
-        [Part::Gap(name)] => argument(arguments, name).map(without_zero_fractions),
-        _ => parts.iter().map(text).collect::<Option<String>>().map(Value::from),
+fn filled(parts: &[Part], arguments: &Value) -> Result<Option<Value>, Error> {
+    if let [Part::Gap(name)] = parts {
+        return Ok(argument(arguments, name).map(styles::without_zero_fractions));
     }
-}
-
-/// A `number` that came as 3 has been through an `f64` in a generated server, and must still leave as 3.
-fn without_zero_fractions(value: &Value) -> Value {
-    match value {
-        Value::Array(items) => items.iter().map(without_zero_fractions).collect(),
-        Value::Object(members) => members
-            .iter()
-            .map(|(name, value)| (name.clone(), without_zero_fractions(value)))
-            .collect(),
-        _ => value
-            .as_f64()
-            .filter(|float| value.is_f64() && float.fract() == 0.0 && float.abs() < 1e15)
-            .map_or_else(|| value.clone(), |float| (float as i64).into()),
-    }
-}
-
-fn tree(template: &Value, arguments: &Value) -> Option<Value> {
-    Some(match template {
-        Value::String(text) => filled(&gaps::split(text), arguments)?,
-        Value::Array(items) => items.iter().filter_map(|item| tree(item, arguments)).collect(),
-        Value::Object(members) => {
-            let kept: Map<_, _> = members
-                .iter()
-                .filter_map(|(name, value)| Some((name.clone(), tree(value, arguments)?)))
-                .collect();
-            (members.is_empty() || !kept.is_empty()).then_some(kept)?.into()
+    let mut text = String::new();
+    for part in parts {
+        match part {
+            Part::Text(literal) => text += literal,
+            Part::Gap(name) => match argument(arguments, name) {
+                Some(value) => text += &styles::joined(name, value, ',')?,
+                None => return Ok(None),
+            },
         }
-        constant => constant.clone(),
+    }
+    Ok(Some(text.into()))
+}
+
+fn tree(template: &Value, arguments: &Value) -> Result<Option<Value>, Error> {
+    Ok(match template {
+        Value::String(text) => filled(&gaps::split(text), arguments)?,
+        Value::Array(items) => {
+            let mut kept = Vec::new();
+            for item in items {
+                kept.extend(tree(item, arguments)?);
+            }
+            Some(kept.into())
+        }
+        Value::Object(members) => {
+            let mut kept = Map::new();
+            for (name, member) in members {
+                kept.extend(tree(member, arguments)?.map(|value| (name.clone(), value)));
+            }
+            (members.is_empty() || !kept.is_empty()).then(|| kept.into())
+        }
+        constant => Some(constant.clone()),
     })
 }
 
-fn joined(value: &Value, separator: &str) -> String {
-    let text = |value: &Value| {
-        value.as_str().map_or_else(|| without_zero_fractions(value).to_string(), String::from)
-    };
-    match value {
-        Value::Array(items) => items.iter().map(text).collect::<Vec<_>>().join(separator),
-        Value::Object(members) => members
-            .iter()
-            .flat_map(|(name, value)| [name.clone(), text(value)])
-            .collect::<Vec<_>>()
-            .join(separator),
-        scalar => text(scalar),
-    }
-}
-
 /// `fixed` are the names that the request has already.
-fn pairs(fields: &[Field], arguments: &Value, fixed: &[String]) -> Vec<(String, String)> {
-    let mut pairs = Vec::new();
+fn pairs(fields: &[Field], arguments: &Value, fixed: &[String]) -> Result<Pairs, Error> {
+    let mut pairs = Pairs::default();
     for field in fields {
-        let Some(value) = filled(&field.value, arguments) else { continue };
-        if let (Style::Repeat, Value::Object(members)) = (field.style, &value) {
-            // A field of a free-form object must not stand in for a parameter that the catalog sets.
-            let free = members.iter().filter(|(name, _)| {
-                !fixed.contains(name)
-                    && fields.iter().all(|other| other.name != **name || other.name == field.name)
-            });
-            free.for_each(|(name, value)| add_pairs(name, value, Style::Repeat, &mut pairs));
-        } else {
-            add_pairs(&field.name, &value, field.style, &mut pairs);
+        match (field.style, filled(&field.value, arguments)?) {
+            (_, None) => {}
+            (Style::Repeat, Some(Value::Object(members))) => {
+                // A field of a free-form object must not stand in for a parameter that the catalog sets.
+                let is_taken = |name: &String| {
+                    fixed.contains(name)
+                        || fields
+                            .iter()
+                            .any(|other| other.name == *name && other.name != field.name)
+                };
+                for (name, value) in members.iter().filter(|(name, _)| !is_taken(name)) {
+                    pairs.add(name, value, Style::Repeat)?;
+                }
+            }
+            (style, Some(value)) => pairs.add(&field.name, &value, style)?,
         }
     }
-    pairs
-}
-
-fn add_pairs(name: &str, value: &Value, style: Style, pairs: &mut Vec<(String, String)>) {
-    let text = match (style, value) {
-        (Style::Deep, Value::Object(members)) => {
-            return members.iter().for_each(|(key, value)| {
-                add_pairs(&format!("{name}[{key}]"), value, style, pairs)
-            });
-        }
-        (Style::Deep, Value::Array(items)) => {
-            return items
-                .iter()
-                .for_each(|item| add_pairs(&format!("{name}[]"), item, style, pairs));
-        }
-        (Style::Repeat, Value::Array(items)) => {
-            return items.iter().for_each(|item| add_pairs(name, item, style, pairs));
-        }
-        (Style::Json, _) | (Style::Repeat, Value::Object(_)) => value.to_string(),
-        (Style::Space, _) => joined(value, " "),
-        (Style::Pipe, _) => joined(value, "|"),
-        _ => joined(value, ","),
-    };
-    pairs.push((name.to_owned(), text));
+    Ok(pairs)
 }

@@ -45,3 +45,18 @@ pub fn gaps(text: &str) -> Vec<String> {
         .filter_map(|part| if let Part::Gap(name) = part { Some(name) } else { None })
         .collect()
 }
+
+/// The names in gaps that stand between other braces, as in GraphQL or JSON that is written as text.
+pub fn gaps_within_braces(text: &str) -> Vec<String> {
+    let mut names = Vec::new();
+    let mut depth = 0isize;
+    for part in split(text) {
+        match part {
+            Part::Text(text) => {
+                depth += text.matches('{').count() as isize - text.matches('}').count() as isize;
+            }
+            Part::Gap(name) => names.extend((depth > 0).then_some(name)),
+        }
+    }
+    names
+}

@@ -55,6 +55,7 @@ pub struct Operation {
     pub(super) form: Vec<Field>,
     pub(super) json: Option<Value>,
     pub(super) bytes: Option<String>,
+    pub(super) clearable: Vec<String>,
     pub(super) is_download: bool,
     pub(super) select: Option<String>,
     pub(super) paging: Option<Paging>,
@@ -135,6 +136,12 @@ impl Operation {
         self
     }
 
+    /// Lets the argument `clear` empty this place in the body, such as `ticket.due`.
+    pub fn clearable(mut self, place: &str) -> Self {
+        self.clearable.push(place.to_owned());
+        self
+    }
+
     /// Declares that the answer is a file, for [`Service::download`](super::Service::download).
     pub fn returns_file(mut self) -> Self {
         self.is_download = true;
@@ -169,5 +176,14 @@ impl Operation {
     pub fn returns(mut self, shape: Shape) -> Self {
         self.returns = Some(shape);
         self
+    }
+
+    /// Whether the result is taken, by name, from this member of the answer.
+    pub(super) fn declares(&self, member: &str) -> bool {
+        match (&self.select, &self.returns) {
+            (Some(path), _) => path.split('.').next() == Some(member),
+            (None, Some(shape)) => shape.has_field_from(member),
+            (None, None) => false,
+        }
     }
 }

@@ -5,7 +5,7 @@ use reqwest::header::LINK;
 
 use super::encode::{Prepared, set_query};
 use super::response::Reply;
-use super::{Operation, Paging, Service};
+use super::{Operation, Paging, Service, link};
 use crate::shape::raw;
 use crate::{Error, Shape};
 
@@ -73,7 +73,7 @@ impl Service {
             }
             visited.push(next.clone());
             *request.request.url_mut() = next;
-            reply = self.fetch(operation, request).await?;
+            reply = self.fetch(operation, request).await.map_err(|failure| failure.cause)?;
         };
         Ok((format!("[{}]", items.join(",")), unread))
     }
@@ -116,21 +116,9 @@ impl Paging {
         match self {
             Self::Next(path) => reply.url.join(&text_at(path).filter(|url| url != "0")?).ok(),
             Self::LinkHeader => {
-                let links = reply
-                    .headers
-                    .get_all(LINK)
-                    .iter()
-                    .filter_map(|header| header.to_str().ok())
-                    .flat_map(|header| header.split('<'));
-                let is_next = |parameter: &str| {
-                    parameter.trim().strip_prefix("rel=").is_some_and(|kinds| {
-                        kinds.split(['"', ' ', ',']).any(|kind| kind == "next")
-                    })
-                };
-                let (url, _) = links
-                    .filter_map(|link| link.split_once('>'))
-                    .find(|(_, parameters)| parameters.split(';').any(is_next))?;
-                reply.url.join(url).ok()
+                let headers = reply.headers.get_all(LINK).iter();
+                let mut headers = headers.map(|header| String::from_utf8_lossy(header.as_bytes()));
+                headers.find_map(|header| reply.url.join(link::next(&header)?).ok())
             }
             Self::Cursor { from, parameter } => {
                 let mut next = current.clone();

@@ -1,221 +1,241 @@
-//! Reads an answer, and decides what of a failure the model may know.
+//! Judges the final answer to a request, and decides what of a failure the model may know.
 
 use std::borrow::Cow;
 use std::time::{Duration, SystemTime};
 
-use encoding_rs::{Encoding, UTF_8};
-use mime::Mime;
-use reqwest::header::{CONTENT_TYPE, HeaderMap, RETRY_AFTER};
+use reqwest::header::{ACCEPT, CONTENT_ENCODING, HeaderMap, RETRY_AFTER};
 use reqwest::{Response, StatusCode, Url};
-use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::body::{self, Unread, media_type};
 use super::encode::Prepared;
-use super::{Operation, Service};
+use super::page::Page;
+use super::{Operation, Service, failure, reason};
+use crate::outcome::{Failure, Outcome};
 use crate::shape::raw;
 use crate::{Error, Shape};
 
-const MOST_BODY_BYTES: usize = 16 << 20;
-const MOST_FILE_BYTES: usize = 4 << 20;
-const LONGEST_EXPLANATION: usize = 300;
+const MAX_BODY_BYTES: usize = 16 << 20;
+const MAX_FILE_BYTES: usize = 4 << 20;
 
 pub(super) struct Reply {
     pub url: Url,
     pub headers: HeaderMap,
-    /// Empty for a download.
+    /// Empty for a download, unless that is labelled as JSON or HTML.
     pub body: String,
     /// Empty unless it is a download.
     pub bytes: Vec<u8>,
-}
-
-pub(super) enum Unread {
-    TooLarge,
-    Broken(reqwest::Error),
-}
-
-pub(super) async fn bytes(mut response: Response, most: usize) -> Result<Vec<u8>, Unread> {
-    let mut bytes = Vec::new();
-    while let Some(chunk) = response.chunk().await.map_err(Unread::Broken)? {
-        if bytes.len() + chunk.len() > most {
-            return Err(Unread::TooLarge);
-        }
-        bytes.extend_from_slice(&chunk);
-    }
-    Ok(bytes)
+    is_json: bool,
 }
 
 impl Service {
+    /// `outcome` is what the attempts so far have shown of a write.
     pub(super) async fn receive(
         &self,
-        outcome: reqwest::Result<Response>,
+        sent: reqwest::Result<Response>,
+        outcome: Outcome,
+        operation: &Operation,
+        request: &mut Prepared,
+    ) -> Result<Reply, Failure> {
+        let may_repeat = !request.is_write || outcome == Outcome::NotDone;
+        let advice = if may_repeat { " Try again later." } else { "" };
+        let response = sent.map_err(|error| outcome.because(self.broken(error, advice)))?;
+        if !response.status().is_success() {
+            // The catalog's messages are about the write, not about the page that it led to.
+            let own =
+                operation.errors.iter().filter(|_| outcome != Outcome::Done || !request.is_write);
+            let own = own.rev().find(|(status, _)| response.status() == *status);
+            let own = own.map(|(_, message)| message.clone());
+            return Err(outcome.because(self.refusal(response, own, advice, request).await));
+        }
+        let mut reply = self.read(response, operation, request).await?;
+        match self.disguised_failure(&mut reply, operation, request) {
+            // After a retry or a redirect, a refusal does not show that nothing was done.
+            Some(failure) if outcome != Outcome::NotDone => {
+                Err(Outcome::Unknown.because(failure.cause))
+            }
+            Some(failure) => Err(failure),
+            None => Ok(reply),
+        }
+    }
+
+    async fn read(
+        &self,
+        mut response: Response,
+        operation: &Operation,
+        request: &mut Prepared,
+    ) -> Result<Reply, Failure> {
+        let name = &self.name;
+        let url = response.url().clone();
+        let headers = std::mem::take(response.headers_mut());
+        // The client removes this header from what it has decoded.
+        if headers.get(CONTENT_ENCODING).is_some_and(|coding| coding == "br" || coding == "zstd") {
+            let problem = format!("`{name}` compressed its answer, and not with gzip or deflate.");
+            return Err(Outcome::Unknown.because(Error::Explained(problem)));
+        }
+        let limit = if operation.is_download { MAX_FILE_BYTES } else { MAX_BODY_BYTES };
+        let mut bytes = match request.allowance.read(response, limit).await {
+            Ok(bytes) => bytes,
+            Err(Unread::TooLarge) => {
+                let problem =
+                    format!("The answer from `{name}` is over {} MiB. Ask for less.", limit >> 20);
+                return Err(Outcome::Done.because(Error::Explained(problem)));
+            }
+            // The rest might have said that it failed.
+            Err(Unread::Broken(error)) => {
+                return Err(Outcome::Unknown.because(self.broken(error, "")));
+            }
+        };
+        let may_be_refusal = |kind: String| kind.contains("json") || kind.contains("html");
+        let is_text = !operation.is_download || media_type(&headers).is_some_and(may_be_refusal);
+        let body = if is_text { body::text(&headers, &bytes) } else { String::new() };
+        if !operation.is_download {
+            bytes = Vec::new();
+        }
+        Ok(Reply { url, headers, body, bytes, is_json: false })
+    }
+
+    /// The failure that an answer with a status of success amounts to.
+    fn disguised_failure(
+        &self,
+        reply: &mut Reply,
         operation: &Operation,
         request: &Prepared,
-    ) -> Result<Reply, Error> {
+    ) -> Option<Failure> {
+        let body = reply.body.trim();
+        let members = body.starts_with('{').then(|| raw::members(body)).flatten();
+        reply.is_json = members.is_some() || serde_json::from_str::<&RawValue>(body).is_ok();
+        if !reply.is_json {
+            let problem = self.objection_to_text(body, operation, request)?;
+            return Some(Outcome::Unknown.because(Error::Explained(problem)));
+        }
+        let outcome = match &self.failure {
+            Some(rule) => rule.judge(body)?,
+            None => failure::usual(&members?, request.is_write, |name| operation.declares(name))?,
+        };
+        let place = self.failure.as_ref().and_then(|rule| rule.message.as_ref());
+        let holder = place.and_then(|place| raw::pick(body, place)).unwrap_or(body);
+        let reason = reason::of_json(holder, |text| self.redact(text, &request.secrets));
+        let reason = reason.map_or(".".to_owned(), |reason| format!(": {reason}"));
+        Some(
+            outcome
+                .because(Error::Explained(format!("`{}` reported a failure{reason}", self.name))),
+        )
+    }
+
+    fn objection_to_text(
+        &self,
+        body: &str,
+        operation: &Operation,
+        request: &Prepared,
+    ) -> Option<String> {
         let name = &self.name;
-        let mut response = outcome.map_err(|error| self.unreachable(error, operation))?;
-        let (status, url, headers) =
-            (response.status(), response.url().clone(), std::mem::take(response.headers_mut()));
-        let own_message = operation
-            .errors
-            .iter()
-            .find(|(code, _)| status == *code)
-            .map(|(_, message)| message.clone());
-        let most = if operation.is_download { MOST_FILE_BYTES } else { MOST_BODY_BYTES };
-        let read = bytes(response, most).await;
-        let message = match status {
-            _ if status.is_success() => {
-                let bytes = match read {
-                    Ok(bytes) => bytes,
-                    Err(_) if operation.returns.is_none() && !operation.is_download => Vec::new(),
-                    Err(Unread::TooLarge) => {
-                        let problem = format!(
-                            "The answer from `{name}` is over {} MiB. Ask for less.",
-                            most >> 20
-                        );
-                        return Err(request.unshown(Error::Explained(problem)));
-                    }
-                    Err(Unread::Broken(error)) => return Err(self.unreachable(error, operation)),
-                };
-                let (body, bytes) = if operation.is_download {
-                    (String::new(), bytes)
-                } else {
-                    (text(&headers, &bytes), Vec::new())
-                };
-                return Ok(Reply { url, headers, body, bytes });
+        let accepted = request.request.headers().get(ACCEPT);
+        let wants_pages = accepted.is_some_and(|kinds| kinds.as_bytes().starts_with(b"text/html"));
+        // A web form is answered with a page.
+        let expects_data = request.is_write && operation.form.is_empty() && !operation.is_download;
+        match Page::of(body) {
+            Some(Page::Login) if request.is_write || !wants_pages => Some(format!(
+                "`{name}` answered with a sign-in page, so this server's credentials may have lapsed."
+            )),
+            Some(Page::Other) if expects_data && !wants_pages => {
+                Some(format!("`{name}` answered with a web page, and not with a result."))
             }
+            None if request.is_write && self.failure.is_none() && failure::is_error_text(body) => {
+                Some(format!("`{name}` answered with the text of an error."))
+            }
+            _ => None,
+        }
+    }
+
+    async fn refusal(
+        &self,
+        mut response: Response,
+        own_message: Option<String>,
+        advice: &str,
+        request: &Prepared,
+    ) -> Error {
+        let name = &self.name;
+        let status = response.status();
+        let headers = std::mem::take(response.headers_mut());
+        let body = body::text(&headers, &body::read_start(response).await);
+        let message = match status {
             _ if let Some(message) = own_message => message,
             StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => {
                 format!("`{name}` refused this server's credentials or their rights ({status}).")
             }
-            StatusCode::TOO_MANY_REQUESTS => {
-                let when = retry_after(&headers)
-                    .map_or("later".to_owned(), |wait| format!("in {} seconds", wait.as_secs()));
-                format!("`{name}` is getting too many requests. Try again {when}.")
-            }
+            StatusCode::TOO_MANY_REQUESTS => match retry_after(&headers) {
+                Some(wait) if !advice.is_empty() => format!(
+                    "`{name}` is getting too many requests. Try again in {} seconds.",
+                    wait.as_secs()
+                ),
+                _ => format!("`{name}` is getting too many requests.{advice}"),
+            },
             _ if status.is_client_error() => {
-                let explanation = read
-                    .ok()
-                    .and_then(|bytes| explanation(&headers, &text(&headers, &bytes)))
-                    .map(|reason| {
-                        String::from_iter(
-                            self.redact(reason, &request.secrets).chars().take(LONGEST_EXPLANATION),
-                        )
-                    });
-                format!(
-                    "`{name}` answered {status}{}",
-                    explanation
-                        .map_or(". Check the arguments.".to_owned(), |text| format!(": {text}"))
-                )
+                let redact = |text| self.redact(text, &request.secrets);
+                let is_plain = media_type(&headers).is_some_and(|kind| kind == "text/plain");
+                let first_line =
+                    body.lines().next().filter(|line| is_plain && !line.starts_with('{'));
+                let reason = reason::of_json(&body, redact)
+                    .or_else(|| Some(reason::clipped(&redact(first_line?.to_owned()))));
+                match reason {
+                    Some(reason) => format!("`{name}` answered {status}: {reason}"),
+                    None => format!("`{name}` answered {status}. Check the arguments."),
+                }
             }
-            _ if status.is_redirection() && !operation.method.is_safe() => {
-                format!("`{name}` answered {status}, which was not followed. {}", advice(operation))
+            _ if status.is_redirection() && !request.request.method().is_safe() => {
+                format!("`{name}` answered {status}, which was not followed.")
             }
             _ if status.is_redirection() => {
                 format!("`{name}` redirected to another origin or too often, and was not followed.")
             }
             _ => {
                 tracing::warn!("`{name}` answered {status}");
-                format!("`{name}` failed with {status}. {}", advice(operation))
+                format!("`{name}` failed with {status}.{advice}")
             }
         };
-        Err(if matches!(status, StatusCode::NOT_FOUND | StatusCode::GONE) {
+        if matches!(status, StatusCode::NOT_FOUND | StatusCode::GONE) {
             Error::NotFound(message)
         } else {
             Error::Explained(message)
-        })
-    }
-
-    fn unreachable(&self, error: reqwest::Error, operation: &Operation) -> Error {
-        let what = match () {
-            () if error.is_connect() => "cannot be reached. Try again later.".to_owned(),
-            () if error.is_timeout() => format!("did not answer in time. {}", advice(operation)),
-            () => format!("broke off its answer. {}", advice(operation)),
-        };
-        tracing::warn!("`{}`: {}", self.name, Error::internal(error.without_url()));
-        Error::Explained(format!("`{}` {what}", self.name))
-    }
-}
-
-/// Such as `text/plain`, without parameters.
-pub(super) fn media_type(headers: &HeaderMap) -> Option<String> {
-    Some(headers.get(CONTENT_TYPE)?.to_str().ok()?.split(';').next()?.trim().to_lowercase())
-}
-
-fn is_json(headers: &HeaderMap) -> bool {
-    media_type(headers).is_some_and(|kind| kind.contains("json"))
-}
-
-/// JSON is UTF-8 whatever it declares (RFC 8259).
-fn text(headers: &HeaderMap, bytes: &[u8]) -> String {
-    let declared = || {
-        let kind: Mime =
-            headers.get(CONTENT_TYPE).filter(|_| !is_json(headers))?.to_str().ok()?.parse().ok()?;
-        Encoding::for_label(kind.get_param(mime::CHARSET)?.as_str().as_bytes())
-    };
-    declared().unwrap_or(UTF_8).decode(bytes).0.into_owned()
-}
-
-pub(super) fn advice(operation: &Operation) -> &'static str {
-    if operation.method.is_safe() {
-        "Try again later."
-    } else {
-        "The change may have been made, so check before you repeat it."
-    }
-}
-
-/// The sentence that a 4xx answer gives as its reason, and nothing else of it.
-fn explanation(headers: &HeaderMap, body: &str) -> Option<String> {
-    let is_plain = media_type(headers).is_some_and(|kind| kind == "text/plain");
-    let places = [
-        "/message",
-        "/error/message",
-        "/errors/0/message",
-        "/errors/0/detail",
-        "/error_description",
-        "/detail",
-        "/error",
-        "/title",
-    ];
-    Some(match &serde_json::from_str::<Value>(body) {
-        // FastAPI's, for a value that breaks a rule.
-        Ok(json) if let Some(rule) = json["detail"][0]["msg"].as_str() => {
-            format!("{}: {rule}", json["detail"][0]["loc"].as_array()?.last()?)
         }
-        Ok(json) => places.iter().find_map(|place| json.pointer(place)?.as_str())?.to_owned(),
-        Err(_) => body.lines().next().filter(|_| is_plain)?.to_owned(),
-    })
+    }
 }
 
 impl Reply {
     /// The part of the answer that is the result, as JSON.
     pub fn selected(&self, operation: &Operation, shape: &Shape) -> Result<Cow<'_, str>, Error> {
-        let json = serde_json::from_str::<&RawValue>(&self.body).map(RawValue::get).ok();
-        let is_declared_json = is_json(&self.headers);
+        let json = Some(self.body.trim()).filter(|_| self.is_json);
+        let is_declared_json =
+            || media_type(&self.headers).is_some_and(|kind| kind.contains("json"));
         match (json, &operation.select) {
-            (_, None) if shape.is_text() && !is_declared_json => Ok(raw::quote(&self.body).into()),
+            (_, None) if shape.is_text() && !is_declared_json() => {
+                Ok(raw::quote(&self.body).into())
+            }
             (None, _) if self.body.trim().is_empty() => Ok(shape.of_empty_answer().into()),
-            (None, None) if shape.is_any() && !is_declared_json => {
+            (None, None) if shape.is_any() && !is_declared_json() => {
                 Ok(raw::quote(&self.body).into())
             }
             (None, _) => Err(Error::Explained("The source's answer is not JSON.".to_owned())),
             (Some(json), None) => Ok(json.into()),
-            (Some(json), Some(path)) => {
-                match (raw::pick(json, path), path.rsplit_once('.').unwrap_or(("", path))) {
-                    (Some(picked), _) => Ok(picked.into()),
-                    // The first of no matches.
-                    (None, (list, "0"))
-                        if (if list.is_empty() { Some(json) } else { raw::pick(json, list) })
-                            .is_some_and(|list| list.starts_with('[')) =>
-                    {
-                        Ok("null".into())
-                    }
-                    (None, _) => Err(Error::Explained(format!(
-                        "The source's answer has no `{path}`, which this tool selects."
-                    ))),
-                }
-            }
+            (Some(json), Some(path)) => match raw::pick(json, path) {
+                Some(picked) => Ok(picked.into()),
+                None if selects_first_of_none(json, path) => Ok("null".into()),
+                None => Err(Error::Explained(format!(
+                    "The source's answer has no `{path}`, which this tool selects."
+                ))),
+            },
         }
     }
+}
+
+fn selects_first_of_none(json: &str, path: &str) -> bool {
+    let list = if path == "0" {
+        Some(json)
+    } else {
+        path.strip_suffix(".0").and_then(|list| raw::pick(json, list))
+    };
+    list.is_some_and(|list| list.starts_with('['))
 }
 
 pub(super) fn retry_after(headers: &HeaderMap) -> Option<Duration> {

@@ -155,6 +155,14 @@ impl Shape {
         }
     }
 
+    /// The whole result, or each of its items.
+    fn row(&self) -> &Kind {
+        match self.kind(&self.root) {
+            Kind::List(item) => self.kind(item),
+            kind => kind,
+        }
+    }
+
     fn can_grow(&self, node: &Node, visited: &mut Vec<usize>) -> bool {
         match &node.kind {
             Kind::Scalar(_) => false,
@@ -176,13 +184,6 @@ impl Shape {
         matches!(self.kind(&self.root), Kind::List(_) | Kind::Any)
     }
 
-    fn row(&self) -> &Kind {
-        match self.kind(&self.root) {
-            Kind::List(item) => self.kind(item),
-            kind => kind,
-        }
-    }
-
     /// Whether a row is an object of its columns, not the value of its only one.
     pub(crate) fn has_record_rows(&self) -> bool {
         matches!(self.row(), Kind::Object(_) | Kind::Any | Kind::Map(_))
@@ -190,9 +191,7 @@ impl Shape {
 
     pub(crate) fn uses_column(&self, column: &str) -> bool {
         let Kind::Object(fields) = self.row() else { return true };
-        fields
-            .iter()
-            .any(|field| field.from == column || field.from.split('.').next() == Some(column))
+        fields.iter().any(|field| field.is_from(column))
     }
 }
 
@@ -211,8 +210,38 @@ impl Shape {
         }
     }
 
+    /// Whether it is a record with a field that is read from `member`.
+    pub(crate) fn has_field_from(&self, member: &str) -> bool {
+        let Kind::Object(fields) = self.kind(&self.root) else { return false };
+        fields.iter().any(|field| field.is_from(member))
+    }
+
+    /// Whether `json` would be projected as records with nothing in them.
+    pub(crate) fn misses_every_field(&self, json: &str) -> bool {
+        let Kind::Object(fields) = self.row() else { return false };
+        // The projector names a required field that is missing.
+        if fields.iter().any(|field| field.is_required) {
+            return false;
+        }
+        let is_miss = |record: &str| {
+            raw::members(record).is_some_and(|members| {
+                !members.keys().any(|name| fields.iter().any(|field| field.is_from(name)))
+            })
+        };
+        match raw::items(json) {
+            Some(items) => !items.is_empty() && items.iter().all(|item| is_miss(item.get())),
+            None => matches!(self.kind(&self.root), Kind::Object(_)) && is_miss(json),
+        }
+    }
+
     pub(crate) fn is_any(&self) -> bool {
         matches!(self.kind(&self.root), Kind::Any)
+    }
+}
+
+impl Field {
+    fn is_from(&self, member: &str) -> bool {
+        self.from == member || self.from.split('.').next() == Some(member)
     }
 }
 

@@ -172,6 +172,13 @@ impl<'a> Projector<'a> {
         for field in fields {
             let path = Path::Field(path, &field.name);
             match raw::member(members, &field.from) {
+                None if let Some(list) = raw::list_on_the_way(members, &field.from) => {
+                    let first = field.from.replacen(list, &format!("{list}.0"), 1);
+                    let problem = format_args!(
+                        "is read through the list `{list}`; its `from` needs a position, as in `{first}`"
+                    );
+                    return Err(misfit(&path, problem));
+                }
                 None | Some("null") if !field.is_required => {}
                 None => return Err(misfit(&path, format_args!("is missing"))),
                 Some(json) => {

@@ -40,3 +40,11 @@ pub(crate) fn pick<'a>(json: &'a str, path: &str) -> Option<&'a str> {
     let item = items(json)?.get(index.parse::<usize>().ok()?)?.get();
     rest.map_or(Some(item), |rest| pick(item, rest))
 }
+
+/// The start of `path` that leads to a list with items, if a name follows and not a position.
+pub(crate) fn list_on_the_way<'p>(members: &Members<'_>, path: &'p str) -> Option<&'p str> {
+    let is_name_next = |at: &usize| !path[at + 1..].starts_with(|c: char| c.is_ascii_digit());
+    let mut starts =
+        path.match_indices('.').map(|(at, _)| at).filter(is_name_next).map(|at| &path[..at]);
+    starts.find(|start| member(members, start).and_then(items).is_some_and(|list| !list.is_empty()))
+}

@@ -2,6 +2,7 @@
 
 mod articles;
 mod at;
+mod clear;
 mod declarations;
 mod draft;
 mod items;

@@ -48,6 +48,7 @@ impl Checker<'_> {
             headers: self.headers(at.get("headers"), &http.headers),
             json: http.json.clone(),
             bytes: http.bytes.clone(),
+            clearable: http.clear.clone(),
             is_download: is_file(draft),
             select: http.select.clone(),
             errors: self.errors(at.get("errors"), http),
@@ -83,6 +84,7 @@ impl Checker<'_> {
         http.headers.iter().for_each(|(name, value)| self.kept_whole(draft, at, name, value));
         self.body_values(draft, at.get("json"), "json");
         self.place_the_rest(draft, at, http, &mut request);
+        self.clear(draft, at.get("clear"), &request);
         for (name, style) in &http.styles {
             let pairs =
                 || request.query.iter().chain(&request.form).map(|(name, ..)| name.as_str());
@@ -252,6 +254,12 @@ impl Checker<'_> {
     fn mention_all(&mut self, draft: &mut Draft<'_>, at: At<'_>) {
         for name in at.node.text().map(rest::gaps).unwrap_or_default() {
             self.mention(draft, at, &name, &format!("{{{name}}}"));
+        }
+        for name in at.node.text().map(rest::gaps_within_braces).unwrap_or_default() {
+            self.error(
+                at.word(&format!("{{{name}}}")),
+                format!("the argument `{name}` would be pasted into what looks like code; write `{{{{{name}}}}}` for the text `{{{name}}}`, and send an argument as a value of its own, such as a GraphQL variable"),
+            );
         }
         if let [(key, value)] = at.node.entries()
             && let Some(name) = key.text().filter(|name| {

@@ -19,7 +19,7 @@ pub(super) enum SourceKind {
 
 const ARTICLE_KEYS: [&str; 7] =
     ["fields", "public", "assume_public", "encoding", "language", "synonyms", "semantic"];
-const REST_KEYS: [&str; 4] = ["auth", "headers", "retries", "ca"];
+const REST_KEYS: [&str; 5] = ["auth", "headers", "retries", "ca", "failure"];
 
 impl Checker<'_> {
     pub(super) fn sources(&mut self) {
@@ -79,6 +79,16 @@ impl Checker<'_> {
         if let Some(file) = written.ca.as_ref().filter(|file| !file.contains("${")) {
             self.existing(at.get("ca"), file);
         }
+        if written
+            .failure
+            .as_ref()
+            .is_some_and(|rule| !rule.is.is_empty() && !rule.is_not.is_empty())
+        {
+            self.error(
+                at.get("failure").get("is_not").key(),
+                "`failure` has both `is` and `is_not`; keep one",
+            );
+        }
         let defaults = Connection::default();
         Some(Source::Rest(Box::new(Connection {
             base_url: base_url.clone(),
@@ -87,6 +97,7 @@ impl Checker<'_> {
             timeout: timeout.unwrap_or(defaults.timeout),
             retries: written.retries.unwrap_or(defaults.retries),
             ca: written.ca.clone(),
+            failure: written.failure.clone(),
         })))
     }
 
@@ -101,7 +112,7 @@ impl Checker<'_> {
         if pieces == [Piece::Text(text)] {
             self.rule(
                 at,
-                parse(text).map_err(|problem| format!("this URL cannot be used; {problem}")),
+                parse(text).map_err(|problem| format!("this is not a usable URL; {problem}")),
             )
         } else {
             Some(())

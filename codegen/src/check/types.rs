@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use catalogen_backends::settings::{self, Piece};
 use catalogen_rules::{Constraint, Kind as Limits, Literal, name};
 use indexmap::IndexMap;
 use serde_json::Value;
@@ -104,6 +105,7 @@ impl Checker<'_> {
             return;
         }
         if details.default.is_some() {
+            self.no_variable(at.get("default"));
             field.default = self.allowed(at.get("default"), field);
         }
         if details.examples.is_some() {
@@ -114,6 +116,16 @@ impl Checker<'_> {
                     .collect(),
             );
         }
+    }
+
+    /// A default is advertised to every client, so it cannot come from the environment.
+    fn no_variable(&mut self, at: At<'_>) {
+        let pieces = at.node.text().and_then(|text| settings::pieces(text).ok());
+        if pieces.iter().flatten().any(|piece| matches!(piece, Piece::Variable(..))) {
+            self.error(at, "variables are not read in a default, which every client sees; put it in the source's URL or in `headers`");
+        }
+        at.items().for_each(|item| self.no_variable(item));
+        at.entries().for_each(|(_, member)| self.no_variable(member));
     }
 
     pub(super) fn record(

@@ -181,6 +181,7 @@ fn operation(request: &Request) -> TokenStream {
             .map(|body| quote!(.json(#body))),
     );
     calls.extend(request.bytes.iter().map(|name| quote!(.bytes(#name))));
+    calls.extend(request.clearable.iter().map(|place| quote!(.clearable(#place))));
     calls.extend(request.is_download.then(|| quote!(.returns_file())));
     calls.extend(request.select.iter().map(|path| quote!(.select(#path))));
     calls.extend(

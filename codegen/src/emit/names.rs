@@ -37,7 +37,7 @@ pub(super) const IMPORTS: [(&str, &[&str]); 12] = [
     ("catalogen::backends::articles", &["Library", "Query", "Settings", "View"]),
     (
         "catalogen::backends::rest",
-        &["Auth", "Connection", "Operation", "Paging", "Service", "Style"],
+        &["Auth", "Connection", "FailureRule", "Operation", "Paging", "Service", "Style"],
     ),
     ("catalogen::backends::settings", &["Environment"]),
     ("catalogen::backends::template", &["Template"]),

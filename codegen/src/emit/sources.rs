@@ -1,7 +1,7 @@
 //! `sources.rs`: the struct that holds every open source.
 
 use catalogen_backends::articles::Settings;
-use catalogen_backends::rest::{Auth, Connection};
+use catalogen_backends::rest::{Auth, Connection, FailureRule};
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -105,7 +105,7 @@ fn search_settings(Settings { name, language, synonyms, model }: &Settings) -> T
 }
 
 fn connection(
-    Connection { base_url, auth, headers, timeout, retries, ca }: &Connection,
+    Connection { base_url, auth, headers, timeout, retries, ca, failure }: &Connection,
 ) -> TokenStream {
     let defaults = Connection::default();
     let auth = auth.as_ref().map(|auth| match auth {
@@ -132,6 +132,19 @@ fn connection(
             (*timeout != defaults.timeout).then(|| quote!(timeout: #time)),
             (*retries != defaults.retries).then(|| quote!(retries: #attempts)),
             ca.as_ref().map(|file| quote!(ca: Some(#file.into()))),
+            failure.as_ref().map(failure_rule).map(|rule| quote!(failure: Some(#rule))),
+        ],
+    )
+}
+
+fn failure_rule(FailureRule { field, is, is_not, message }: &FailureRule) -> TokenStream {
+    literal(
+        quote!(FailureRule),
+        [
+            Some(quote!(field: #field.into())),
+            (!is.is_empty()).then(|| quote!(is: Vec::from([#(#is.into()),*]))),
+            (!is_not.is_empty()).then(|| quote!(is_not: Vec::from([#(#is_not.into()),*]))),
+            message.as_ref().map(|place| quote!(message: Some(#place.into()))),
         ],
     )
 }

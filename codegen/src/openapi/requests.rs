@@ -1,6 +1,6 @@
 //! An operation's parameters and body, as a tool's `params` and `http`.
 
-use catalogen_backends::rest::is_secret_name;
+use catalogen_backends::rest::{CLEAR, is_secret_name};
 use catalogen_rules::name;
 use indexmap::IndexMap;
 use serde_json::{Map, Value, json};
@@ -132,6 +132,7 @@ fn member<'a>(parameter: &'a Value, shapes: &mut Shapes<'a>) -> Member {
         .unwrap_or_else(|| shapes.description(schema));
     Member {
         is_required: parameter["required"] == true,
+        is_nullable: false,
         description,
         default: default.cloned(),
         shape,
@@ -140,7 +141,9 @@ fn member<'a>(parameter: &'a Value, shapes: &mut Shapes<'a>) -> Member {
 
 impl Request {
     /// Adds a parameter under a free name that hosts accept, and returns its gap.
-    fn add(&mut self, wire: &str, place: &str, member: Member) -> String {
+    fn add(&mut self, wire: &str, place: &str, mut member: Member) -> String {
+        // A catalog refuses a default that looks like a variable.
+        member.default.take_if(|default| text(default).contains("${"));
         let spelt = prose::snake(&wire.replace('<', " before ").replace('>', " after "));
         let plain = if name::is_parameter(wire) {
             wire
@@ -237,6 +240,7 @@ impl Request {
                     Member {
                         shape: Shape::Scalar("string", Map::new()),
                         is_required: true,
+                        is_nullable: false,
                         description,
                         default: None,
                     },
@@ -267,6 +271,7 @@ impl Request {
         let whole = Member {
             shape: shape.clone(),
             is_required: body["required"] == true,
+            is_nullable: false,
             description: shapes.description(body),
             default: None,
         };
@@ -296,6 +301,19 @@ impl Request {
             // A POST, PUT or PATCH sends its unplaced parameters as JSON anyway.
             (Some(_), false) if matches!(operation.method, "post" | "put" | "patch") => {}
             _ => drop(self.http.insert(key.to_owned(), placed.into())),
+        }
+        // A POST to a collection creates, and has nothing to empty.
+        let updates = matches!(operation.method, "patch" | "put") || operation.path.ends_with('}');
+        // Many services wrap the fields in one object, as in `{"ticket": {…}}`.
+        let places = shapes.nullable_places(&shape, usize::from(!is_form));
+        if updates && !places.is_empty() {
+            if self.params.iter().any(|(name, _)| name == CLEAR) {
+                shapes
+                    .notes
+                    .push("no field can be emptied: a parameter is named `clear`".to_owned());
+            } else {
+                self.http.insert(CLEAR.to_owned(), places.into());
+            }
         }
         Ok(())
     }

@@ -1,5 +1,7 @@
 //! The document's servers and security schemes, as the catalog's sources.
 
+use std::collections::{BTreeSet, HashMap};
+
 use catalogen_backends::rest;
 use catalogen_rules::name;
 use serde_json::{Map, Value, json};
@@ -15,6 +17,8 @@ pub(super) struct Sources<'a> {
     urls: Vec<String>,
     /// Each with its URL's index, and its `auth` and `headers`.
     sources: Vec<(usize, Map<String, Value>)>,
+    /// The OAuth scopes that each source's operations need.
+    scopes: HashMap<usize, BTreeSet<&'a str>>,
     /// The schemes met so far, for naming their variables.
     schemes: Vec<&'a str>,
 }
@@ -35,6 +39,7 @@ impl<'a> Sources<'a> {
             prefix: server.to_uppercase(),
             urls: Vec::new(),
             sources: Vec::new(),
+            scopes: HashMap::new(),
             schemes: Vec::new(),
         }
     }
@@ -59,8 +64,14 @@ impl<'a> Sources<'a> {
 
         let requirements =
             items(operation.spec.get("security").unwrap_or(&self.document.0["security"]));
-        let options: Vec<_> =
-            requirements.iter().filter_map(|requirement| self.credentials(requirement)).collect();
+        let mut options = Vec::new();
+        let mut scopes = Vec::new();
+        for requirement in requirements {
+            if let Some(option) = self.credentials(requirement) {
+                options.push(option);
+                scopes.push(members(requirement).flat_map(|(_, scopes)| items(scopes)));
+            }
+        }
         if options.is_empty() && !requirements.is_empty() {
             notes.push("its security scheme is not supported; give its source `auth` or `headers` yourself".to_owned());
         }
@@ -73,7 +84,7 @@ impl<'a> Sources<'a> {
         let open =
             || self.sources.iter().position(|(own_url, own)| *own_url == url && own.is_empty());
         let wanted = options.iter().find(|option| !option.is_empty()).cloned().unwrap_or_default();
-        Ok(source_name(match (self.sources.iter().position(suits), open()) {
+        let index = match (self.sources.iter().position(suits), open()) {
             (Some(index), _) => index,
             (None, Some(index)) => {
                 self.sources[index].1 = wanted;
@@ -83,7 +94,14 @@ impl<'a> Sources<'a> {
                 self.sources.push((url, wanted));
                 self.sources.len() - 1
             }
-        }))
+        };
+        // Any one requirement is enough, so take the one that asks for least.
+        let met =
+            options.iter().zip(scopes).filter(|(option, _)| **option == self.sources[index].1);
+        let least =
+            met.map(|(_, scopes)| scopes.map(text).collect::<Vec<_>>()).min_by_key(Vec::len);
+        self.scopes.entry(index).or_default().extend(least.into_iter().flatten());
+        Ok(source_name(index))
     }
 
     /// The `auth` and `headers` that meet a requirement, if they can.
@@ -131,11 +149,7 @@ impl<'a> Sources<'a> {
                         || variable("TOKEN_URL"),
                         |url| variable("TOKEN_URL").replace('}', &format!(":-{url}}}")),
                     );
-                    let scopes: Vec<_> = members(&grant["scopes"])
-                        .map(|(scope, _)| scope)
-                        .filter(|scope| !scope.contains('$'))
-                        .collect();
-                    json!({ "oauth": { "token_url": token_url, "client_id": variable("CLIENT_ID"), "client_secret": variable("CLIENT_SECRET"), "scopes": scopes } })
+                    json!({ "oauth": { "token_url": token_url, "client_id": variable("CLIENT_ID"), "client_secret": variable("CLIENT_SECRET") } })
                 }
                 ("http", "bearer", _) | ("oauth2" | "openIdConnect", ..) => {
                     json!({ "bearer": variable("TOKEN") })
@@ -155,7 +169,13 @@ impl<'a> Sources<'a> {
     }
 
     pub fn into_catalog(self) -> Map<String, Value> {
-        let source = |(index, (url, keys)): (usize, (usize, Map<_, _>))| {
+        let source = |(index, (url, mut keys)): (usize, (usize, Map<String, Value>))| {
+            let scopes = self.scopes.get(&index).into_iter().flatten();
+            let scopes: Vec<_> = scopes.copied().filter(|scope| !scope.contains('$')).collect();
+            let grant = keys.get_mut("auth").and_then(|auth| auth.get_mut("oauth"));
+            if let Some(grant) = grant.filter(|_| !scopes.is_empty()) {
+                grant["scopes"] = scopes.into();
+            }
             let number = if url == 0 { String::new() } else { format!("_{}", url + 1) };
             let default =
                 fit_url(&self.urls[url]).map(|url| format!(":-{url}")).unwrap_or_default();

@@ -226,6 +226,7 @@ fn operation(request: &Request) -> Operation {
         with(operation, &request.headers, |operation, (name, value)| operation.header(name, value));
     operation = with(operation, &request.json, |operation, body| operation.json(&body.to_string()));
     operation = with(operation, request.bytes.as_deref(), Operation::bytes);
+    operation = with(operation, &request.clearable, |operation, place| operation.clearable(place));
     operation = if request.is_download { operation.returns_file() } else { operation };
     operation = with(operation, request.select.as_deref(), Operation::select);
     operation = with(operation, &request.errors, |operation, (status, message)| {

@@ -45,8 +45,12 @@ impl Catalog {
                 self.items.iter().filter(|item| item.writes() && item.source() == Some(name));
             match source {
                 Source::Rest(connection) => {
-                    **connection =
-                        Connection { base_url: mock.to_owned(), retries: 0, ..Default::default() }
+                    **connection = Connection {
+                        base_url: mock.to_owned(),
+                        retries: 0,
+                        failure: connection.failure.take(),
+                        ..Default::default()
+                    }
                 }
                 Source::Postgres(..) => unsafe_tools.extend(writers.map(|item| item.name.clone())),
                 Source::Sqlite(path, _) if writers.count() > 0 => {

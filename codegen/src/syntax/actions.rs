@@ -81,6 +81,9 @@ pub struct Http {
     pub form: Option<Placed>,
     /// The string parameter whose Base64 is the body. Give its `Content-Type` under `headers`.
     pub bytes: Option<String>,
+    /// Places in the body that the model may empty, such as `due` or `ticket.due`. This adds the parameter `clear`.
+    #[serde(default)]
+    pub clear: Vec<String>,
     /// How a list or an object goes into the query parameter or form field of each name.
     #[serde(default)]
     pub styles: IndexMap<String, Style>,

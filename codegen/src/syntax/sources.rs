@@ -1,5 +1,6 @@
 use std::collections::BTreeMap;
 
+use catalogen_backends::rest::FailureRule;
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -39,6 +40,8 @@ pub struct Source {
     pub retries: Option<u32>,
     /// REST: a PEM file of private certificate authorities.
     pub ca: Option<String>,
+    /// REST: how an answer with a status of success says that it failed, in place of the usual shapes.
+    pub failure: Option<FailureRule>,
 
     /// The path of a SQLite file.
     pub sqlite: Option<String>,

@@ -44,7 +44,7 @@ fn its_tools_send_what_the_document_describes() {
         "Done."
     );
     let seen = service.take();
-    assert_eq!(seen[0].uri, "/tickets?state=open%2Cclosed&page%5Bsize%5D=10&filter%5Ba%5D=b");
+    assert_eq!(seen[0].uri, "/tickets?state=open,closed&page%5Bsize%5D=10&filter%5Ba%5D=b");
     assert_eq!((seen[0].header("x-key"), seen[0].header("x-version")), ("k", "${HOME}{id}"));
     assert_eq!(
         (seen[1].uri.path(), seen[1].body.as_str()),

@@ -24,7 +24,7 @@ pub fn serve(url: &str, source: &str, tool: &str) -> (Folder, Client) {
     (folder, client)
 }
 
-fn with_service(
+pub fn with_service(
     source: &str,
     tool: &str,
     answer: impl Fn(&Seen) -> Response + Send + Sync + 'static,
@@ -125,7 +125,7 @@ fn a_value_stays_in_its_own_place() {
     let seen = service.take();
     assert_eq!(
         seen[0].uri,
-        "/v1/a/a%2Fb%3Fc%23d%20%252F%40%C3%A9/b?fixed=1&q=x%26y%3Dz&tags=a+b&tags=c&ids=1%2C2"
+        "/v1/a/a%2Fb%3Fc%23d%20%252F%40%C3%A9/b?fixed=1&q=x%26y%3Dz&tags=a+b&tags=c&ids=1,2"
     );
     assert_eq!((seen[0].header("x-trace"), seen[1].header("x-trace")), ("t-${SECRET}", ""));
     assert_eq!(seen[1].uri, "/v1/a/%7Bq%7D/b?fixed=1");
@@ -446,13 +446,4 @@ fn paging_that_looks_in_the_wrong_place_is_noticed() {
     assert_has(text(&call("next: next_url")), "the answer has `next_page`");
     assert_has(text(&call("link_header: true")), "the answer has `next_page`");
     assert_has(tool_error(&call("next: next_page")), "needs `cursor` and `param`");
-}
-
-#[test]
-fn a_broken_rule_of_the_service_reaches_the_model() {
-    let detail =
-        json!({ "detail": [{ "loc": ["body", "reason"], "msg": "Too short", "input": "x" }] });
-    let (_service, mut client, _folder) =
-        with_service("", "http: { source: api, post: /a }", move |_| reply(422, &detail));
-    assert_has(client.error("t", json!({})), r#""reason": Too short"#);
 }

@@ -36,6 +36,8 @@ pub(super) enum Shape {
 pub(super) struct Member {
     pub shape: Shape,
     pub is_required: bool,
+    /// Whether the document lets a request send `null` for it.
+    pub is_nullable: bool,
     pub description: String,
     pub default: Option<Value>,
 }
@@ -168,16 +170,43 @@ impl<'a> Shapes<'a> {
                 && parts.0.iter().any(|(part, is_certain)| *is_certain && is_required(part, name));
             let description =
                 if side == Side::Request { self.description(schema) } else { String::new() };
+            let is_nullable = side == Side::Request && self.is_nullable(schema);
             match fields.get_mut(name) {
                 Some(known) if !is_certain => known.shape = self.either(&known.shape, &shape, 0),
                 Some(_) if shape == Shape::Any => {}
                 _ => drop(fields.insert(
                     name.clone(),
-                    Member { shape, is_required, description, default: None },
+                    Member { shape, is_required, is_nullable, description, default: None },
                 )),
             }
         }
         (self.records[index].fields, self.records[index].parts) = (fields, size);
+    }
+
+    fn is_nullable(&self, schema: &'a Value) -> bool {
+        let says_so = |form: &Value| {
+            form["nullable"] == true
+                || form["type"] == "null"
+                || items(&form["type"]).iter().any(|kind| kind == "null")
+        };
+        let resolved = self.document.resolve(schema).unwrap_or(schema);
+        let forms =
+            ["allOf", "anyOf", "oneOf"].iter().flat_map(|keyword| items(&resolved[keyword]));
+        [schema, resolved].into_iter().chain(forms).any(says_so)
+    }
+
+    /// The dotted places of the nullable fields in `shape`, down to `depth` records below it.
+    pub fn nullable_places(&self, shape: &Shape, depth: usize) -> Vec<String> {
+        let mut places = Vec::new();
+        let fields = self.fields(shape).into_iter().flatten();
+        for (name, member) in fields.filter(|(name, _)| !name.contains('.')) {
+            places.extend((member.is_nullable && !member.is_required).then(|| name.clone()));
+            if depth > 0 {
+                let below = self.nullable_places(&member.shape, depth - 1);
+                places.extend(below.iter().map(|place| format!("{name}.{place}")));
+            }
+        }
+        places
     }
 
     fn parts(&self, shape: &Shape) -> usize {

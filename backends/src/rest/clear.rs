@@ -1,0 +1,62 @@
+//! Emptying a field on purpose.
+//!
+//! Some hosts send `null` for every argument that the model left out, so `null` cannot mean "empty
+//! this". The parameter `clear` lists the fields to empty.
+
+use catalogen_rules::name;
+use reqwest::Method;
+use serde_json::{Map, Value};
+
+use super::Operation;
+use crate::Error;
+
+/// The name of the parameter.
+pub const CLEAR: &str = "clear";
+
+impl Operation {
+    /// The places in the body that this call empties.
+    pub(super) fn cleared<'a>(&'a self, arguments: &'a Value) -> impl Iterator<Item = &'a String> {
+        let asked = arguments[CLEAR].as_array().map_or(&[][..], Vec::as_slice);
+        self.clearable.iter().filter(|place| asked.iter().any(|name| name == *place))
+    }
+
+    /// A success would tell the model that something has changed.
+    pub(super) fn refuse_empty_change(&self) -> Result<(), Error> {
+        let is_partial_update = self.method == Method::PATCH
+            || (self.method == Method::PUT && !self.clearable.is_empty());
+        if !is_partial_update {
+            return Ok(());
+        }
+        let remedy = match &self.clearable[..] {
+            [] => "this tool cannot empty a field".to_owned(),
+            places => {
+                format!("to empty {}, list it in `{CLEAR}`", name::list(places.iter().take(10)))
+            }
+        };
+        Err(Error::Explained(format!(
+            "Nothing was changed, since no new value was given. `null` leaves a field as it is; {remedy}."
+        )))
+    }
+}
+
+/// Sets `null` at a dotted `place`.
+pub(super) fn set_null(body: &mut Value, place: &str) -> Result<(), Error> {
+    let mut slot = body;
+    for step in place.split('.') {
+        if slot.is_null() {
+            *slot = Map::new().into();
+        }
+        let members = slot.as_object_mut().ok_or_else(|| both_given(place))?;
+        slot = members.entry(step).or_insert(Value::Null);
+    }
+    if slot.is_null() { Ok(()) } else { Err(both_given(place)) }
+}
+
+pub(super) fn both_given(place: &str) -> Error {
+    Error::Explained(format!("`{place}` has a new value and is also in `{CLEAR}`; choose one."))
+}
+
+/// Whether a body holds nothing but empty objects.
+pub(super) fn is_hollow(body: &Value) -> bool {
+    body.as_object().is_some_and(|members| members.values().all(is_hollow))
+}
