@@ -106,7 +106,12 @@ macro_rules! enveloped {
             }
 
             fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-                Envelope::$name.around(generator.subschema_for::<T>())
+                let mut value = generator.subschema_for::<T>();
+                // The note goes among the record's own fields, and a reference has none.
+                if Envelope::$name == Envelope::Trimmed && value.get("$ref").is_some() {
+                    value = T::json_schema(generator);
+                }
+                Envelope::$name.around(value)
             }
         }
     )*};

@@ -55,12 +55,8 @@ impl Environment {
         self.unset.iter().map(String::as_str)
     }
 
-    /// An empty variable counts as unset.
     fn value(&self, name: &str, default: Option<&str>) -> Option<String> {
-        std::env::var(name)
-            .ok()
-            .filter(|value| !value.is_empty() && !self.is_empty)
-            .or(default.map(String::from))
+        catalogen_rules::variable(name).filter(|_| !self.is_empty).or(default.map(String::from))
     }
 
     /// The setting with its variables filled in; an unset one is left empty.

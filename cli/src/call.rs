@@ -32,7 +32,7 @@ pub fn call(file: &Path, tool: &str, pairs: &[String], agrees: bool) -> anyhow::
         }
     }
     let client = Client::from(server)
-        .answering(move |question| (agrees || is_confirmed(question)).then(|| json!({})));
+        .answering(move |question| (agrees || is_confirmed(question)).then(|| json!(true)));
     let result = client
         .request("tools/call", json!({ "name": tool, "arguments": arguments }))
         .map_err(anyhow::Error::msg)?;

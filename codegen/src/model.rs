@@ -40,11 +40,13 @@ pub(crate) enum Source {
 /// By their names in Rust. Enums, records and constrained items that are written in place get one too.
 pub(crate) type Types = IndexMap<String, Named>;
 
+#[derive(Clone)]
 pub(crate) struct Named {
     pub description: Option<String>,
     pub body: Body,
 }
 
+#[derive(Clone)]
 pub(crate) enum Body {
     Enum(Vec<String>),
     /// A closed record refuses and advertises no other fields.
@@ -234,6 +236,11 @@ impl Item {
         }
     }
 
+    /// Its source, if that is one that can hang.
+    pub fn live_source(&self) -> Option<&str> {
+        self.source().filter(|_| matches!(self.action, Action::Rest(_) | Action::Sql { .. }))
+    }
+
     pub fn param(&self, name: &str) -> Option<&Field> {
         self.params.iter().find(|param| param.name == name)
     }
@@ -273,7 +280,7 @@ pub struct Test {
     /// An object.
     pub arguments: Value,
     /// The caller's claims.
-    pub claims: Vec<(String, String)>,
+    pub claims: Vec<(String, Value)>,
     /// Whether the user agrees when asked.
     pub confirms: bool,
     /// Canned answers for the REST service.
@@ -386,8 +393,7 @@ impl Catalog {
             .flat_map(|item| &item.params)
             .filter_map(|param| param.from.as_deref());
         let claims: std::collections::BTreeSet<_> =
-            claims.map(|claim| claim.to_uppercase()).collect();
-        let claims = claims.iter().map(|claim| format!("CATALOGEN_CALLER_{claim}"));
+            claims.map(catalogen_rules::name::claim_variable).collect();
         environment.unset().map(String::from).chain(claims).collect()
     }
 

@@ -4,42 +4,73 @@
 //! generated one advertise the same. The tests compare the two.
 
 use catalogen_backends::{Date, DateTime, Decimal, FROM, Shape};
+use catalogen_rules::references;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Map, Value, json};
 
 use crate::model::{Body, Field, Kind, Returns, Type, Types};
 
-/// Types are written out in place, and that can multiply their size.
+/// For the types of one item.
 pub(crate) const MOST_NODES: usize = 20_000;
 const DEEPEST: usize = 40;
 
 pub(crate) struct Schemas<'a> {
     types: &'a Types,
+    /// Whether named types are written out in place.
+    inlines: bool,
     /// The named types being written out; meeting one of them again makes a reference.
     pending: Vec<&'a str>,
+    /// Referred to, and not yet among the definitions.
+    undefined: Vec<&'a str>,
     definitions: Map<String, Value>,
     nodes: usize,
 }
 
 impl<'a> Schemas<'a> {
     pub fn new(types: &'a Types) -> Self {
-        Self { types, pending: Vec::new(), definitions: Map::new(), nodes: 0 }
+        Self {
+            types,
+            inlines: true,
+            pending: Vec::new(),
+            undefined: Vec::new(),
+            definitions: Map::new(),
+            nodes: 0,
+        }
     }
 
     pub fn is_too_large(&self) -> bool {
         self.nodes > MOST_NODES
     }
 
-    /// The schema of `ty`, with the recursive types met so far under `$defs`.
+    /// The schema of `ty`, with the types that it refers to under `$defs`.
     pub fn standalone(&mut self, ty: &'a Type, wrap: impl FnOnce(Value) -> Value) -> Value {
-        let mut schema = wrap(self.of(ty));
+        let mut referring = Self { inlines: false, ..Self::new(self.types) };
+        let mut schema = referring.with_definitions(ty);
+        if references::are_too_many_to_inline(&schema, &referring.definitions) {
+            self.nodes += referring.nodes;
+            self.definitions.extend(referring.definitions);
+            if let Some(name) = references::name(&schema) {
+                schema = self.definitions[name].clone();
+            }
+        } else {
+            schema = self.with_definitions(ty);
+        }
+        let mut schema = wrap(schema);
         if !self.definitions.is_empty() {
             schema["$defs"] = self.definitions.clone().into();
         }
         schema
     }
 
-    pub fn of(&mut self, ty: &'a Type) -> Value {
+    fn with_definitions(&mut self, ty: &'a Type) -> Value {
+        let schema = self.of(ty);
+        while let Some(name) = self.undefined.pop() {
+            self.definitions[name] = self.named(name);
+        }
+        schema
+    }
+
+    fn of(&mut self, ty: &'a Type) -> Value {
         self.nodes += if self.pending.len() > DEEPEST { MOST_NODES } else { 1 };
         let own = |derive: fn(&mut SchemaGenerator) -> schemars::Schema| {
             derive(&mut SchemaGenerator::default()).to_value()
@@ -56,7 +87,9 @@ impl<'a> Schemas<'a> {
             Kind::Any => json!({}),
             Kind::List(item) => json!({ "type": "array", "items": self.of(item) }),
             Kind::Map(value) => json!({ "type": "object", "additionalProperties": self.of(value) }),
-            Kind::Named(name) if self.pending.contains(&name.as_str()) => self.reference(name),
+            Kind::Named(name) if !self.inlines || self.pending.contains(&name.as_str()) => {
+                self.reference(name)
+            }
             Kind::Named(name) => self.named(name),
         };
         for (keyword, value) in &ty.constraints {
@@ -68,7 +101,11 @@ impl<'a> Schemas<'a> {
     fn reference(&mut self, name: &'a str) -> Value {
         if !self.definitions.contains_key(name) {
             self.definitions.insert(name.to_owned(), Value::Null);
-            self.definitions[name] = self.named(name);
+            if self.inlines {
+                self.definitions[name] = self.named(name);
+            } else {
+                self.undefined.push(name);
+            }
         }
         json!({ "$ref": format!("#/$defs/{name}") })
     }

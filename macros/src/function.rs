@@ -18,6 +18,7 @@ const COMMON: &Table = &[
     ("description", Expression(r#""…""#)),
     ("icons", Texts(r#"["https://example.com/icon.png"]"#)),
     ("timeout", Text(r#""30s""#)),
+    ("source", Text(r#""billing""#)),
     ("scopes", Texts(r#"["orders:read"]"#)),
 ];
 const TOOL: &Table = &[

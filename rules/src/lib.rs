@@ -6,6 +6,8 @@ mod constraint;
 mod format;
 pub mod name;
 mod number;
+#[cfg(feature = "json")]
+pub mod references;
 pub mod sentence;
 mod uri_template;
 
@@ -21,4 +23,13 @@ pub fn duration(text: &str) -> Result<Duration, String> {
     humantime::parse_duration(text).map_err(|_| {
         format!("`{text}` is not a length of time; write one such as \"30s\" or \"5m\"")
     })
+}
+
+/// An environment variable. It counts as unset if it is empty, or if a host has passed on its own
+/// reference to it, such as `${NAME}`, for want of a value.
+pub fn variable(name: &str) -> Option<String> {
+    let value = std::env::var_os(name)?.to_string_lossy().into_owned();
+    let reference = value.strip_prefix("${").and_then(|inner| inner.strip_suffix('}'));
+    let is_unfilled = reference.is_some_and(|inner| inner.rsplit(':').next() == Some(name));
+    (!value.is_empty() && !is_unfilled).then_some(value)
 }

@@ -89,6 +89,12 @@ pub fn list(names: impl IntoIterator<Item: AsRef<str>>) -> String {
     }
 }
 
+/// The environment variable that gives a claim on stdio, such as `CATALOGEN_CALLER_ORG_ID` for `org.id`.
+pub fn claim_variable(claim: &str) -> String {
+    let name = claim.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+    format!("CATALOGEN_CALLER_{}", name.to_ascii_uppercase())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

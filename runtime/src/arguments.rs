@@ -1,4 +1,5 @@
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use crate::ToolError;
 use crate::schema::raw;
@@ -16,7 +17,7 @@ impl Arguments {
     /// One argument. A missing one reads as `null`, which suits an `Option`.
     pub fn get<T: DeserializeOwned>(&self, name: &str) -> Result<T, ToolError> {
         let json = self.json(name).unwrap_or("null");
-        serde_json::from_str(json).map_err(|error| {
+        parse(json).map_err(|error| {
             let is_overflow = json.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
             let reason = if is_overflow && error.to_string().contains("floating point") {
                 "it is too large".to_owned()
@@ -33,8 +34,7 @@ impl Arguments {
     /// All arguments but the named ones, as one value.
     pub fn rest<T: DeserializeOwned>(&self, except: &[&str]) -> Result<T, ToolError> {
         let rest = self.iter().filter(|(name, _)| !except.contains(name));
-        serde_json::from_str(&raw::object(rest))
-            .map_err(|error| ToolError::bad_arguments(&[raw::reason(&error)]))
+        parse(&raw::object(rest)).map_err(|error| ToolError::bad_arguments(&[raw::reason(&error)]))
     }
 
     /// One argument as JSON text.
@@ -72,4 +72,29 @@ impl Arguments {
     pub(crate) fn fingerprint(&self) -> String {
         raw::canonical(&raw::object(self.iter())).into_owned()
     }
+}
+
+/// A field's `null` reaches its type, which may tell that from absence. Where the type will not
+/// have it, as with some `deserialize_with`, it means absence.
+fn parse<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
+    serde_json::from_str(json).or_else(|error| {
+        let Ok(mut value) = serde_json::from_str::<Value>(json) else { return Err(error) };
+        if remove_null_members(&mut value) { serde_json::from_value(value) } else { Err(error) }
+    })
+}
+
+/// Says whether there were any.
+fn remove_null_members(value: &mut Value) -> bool {
+    let mut has_removed = false;
+    match value {
+        Value::Array(items) => {
+            items.iter_mut().for_each(|item| has_removed |= remove_null_members(item))
+        }
+        Value::Object(members) => members.retain(|_, member| {
+            has_removed |= member.is_null() || remove_null_members(member);
+            !member.is_null()
+        }),
+        _ => {}
+    }
+    has_removed
 }

@@ -1,32 +1,53 @@
+use catalogen_rules::name::claim_variable;
 use serde_json::{Map, Value};
+
+use crate::settings;
 
 /// Who is calling: the verified token over HTTP, and the environment on stdio.
 #[derive(Clone, Debug, Default)]
 pub struct Caller {
     claims: Map<String, Value>,
-    /// `None` grants every scope.
-    scopes: Option<Vec<String>>,
+    scopes: Scopes,
+    /// A variable's name has no dots, so there `ORG_ID` stands for `org.id`.
+    is_from_env: bool,
     /// What sessions, tasks and sealed state are bound to.
     pub(crate) identity: String,
 }
 
+#[derive(Clone, Debug, Default)]
+enum Scopes {
+    /// All for whoever runs the process, and none for a request over HTTP.
+    #[default]
+    Unstated,
+    All,
+    Only(Vec<String>),
+}
+
 impl Caller {
-    /// A caller with this subject and every scope, for tests.
+    /// A caller with this subject. In a test it has every scope; over HTTP, only those that you grant.
     pub fn new(subject: &str) -> Self {
-        Self::from_claims(Map::from_iter([("sub".to_owned(), subject.into())]))
+        Self::default().with_claim("sub", subject)
     }
 
     /// Adds a claim.
     #[must_use]
     pub fn with_claim(mut self, name: &str, value: impl Into<Value>) -> Self {
         self.claims.insert(name.to_owned(), value.into());
+        self.identity = identity(&self.claims);
         self
     }
 
     /// Grants only these scopes.
     #[must_use]
     pub fn with_scopes(mut self, scopes: impl IntoIterator<Item: Into<String>>) -> Self {
-        self.scopes = Some(scopes.into_iter().map(Into::into).collect());
+        self.scopes = Scopes::Only(scopes.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Grants every scope.
+    #[must_use]
+    pub fn with_all_scopes(mut self) -> Self {
+        self.scopes = Scopes::All;
         self
     }
 
@@ -35,15 +56,20 @@ impl Caller {
         self.claim("sub")?.as_str()
     }
 
-    /// A claim by name, in any letter case, since the environment spells names in capitals.
+    /// A claim by its name in any letter case, or one within another by a path such as `org.id`.
     pub fn claim(&self, name: &str) -> Option<&Value> {
-        let in_any_case = || self.claims.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
-        self.claims.get(name).or_else(|| Some(in_any_case()?.1))
+        find(&self.claims, name).or_else(|| {
+            let wanted = self.is_from_env.then(|| claim_variable(name))?;
+            Some(self.claims.iter().find(|(known, _)| claim_variable(known) == wanted)?.1)
+        })
     }
 
     /// Whether the caller holds `scope`.
     pub fn has_scope(&self, scope: &str) -> bool {
-        self.scopes.as_ref().is_none_or(|scopes| scopes.iter().any(|held| held == scope))
+        match &self.scopes {
+            Scopes::Unstated | Scopes::All => true,
+            Scopes::Only(scopes) => scopes.iter().any(|held| held == scope),
+        }
     }
 
     pub(crate) fn has_scopes(&self, scopes: &[String]) -> bool {
@@ -52,24 +78,56 @@ impl Caller {
 
     /// Whether an answer to this caller may not be shared with others.
     pub(crate) fn is_known(&self) -> bool {
-        !self.claims.is_empty() || self.scopes.as_ref().is_some_and(|scopes| !scopes.is_empty())
+        !self.claims.is_empty()
+            || matches!(&self.scopes, Scopes::Only(scopes) if !scopes.is_empty())
+    }
+
+    /// Grants the scopes that an operator wrote, where `*` is all.
+    pub(crate) fn with_written_scopes(self, words: &str) -> Self {
+        let scopes =
+            || words.split(|c: char| c == ',' || c.is_whitespace()).filter(|word| !word.is_empty());
+        if scopes().any(|scope| scope == "*") {
+            self.with_all_scopes()
+        } else {
+            self.with_scopes(scopes())
+        }
+    }
+
+    #[cfg(feature = "http")]
+    pub(crate) fn with_stated_scopes_only(self) -> Self {
+        if matches!(self.scopes, Scopes::Unstated) { self.with_scopes([""; 0]) } else { self }
     }
 
     pub(crate) fn from_claims(claims: Map<String, Value>) -> Self {
-        let identity = serde_json::json!([claims.get("iss"), claims.get("sub")]).to_string();
-        Self { claims, scopes: None, identity }
+        Self { identity: identity(&claims), claims, ..Self::default() }
     }
 
     /// Reads `CATALOGEN_CALLER_<CLAIM>` and `CATALOGEN_SCOPES`.
     pub(crate) fn from_env() -> Self {
-        let claims = std::env::vars_os().filter_map(|(name, value)| {
-            let claim = name.to_str()?.strip_prefix("CATALOGEN_CALLER_")?.to_lowercase();
-            Some((claim, value.to_str().filter(|value| !value.is_empty())?.into()))
+        let claims = std::env::vars_os().filter_map(|(name, _)| {
+            let name = name.to_str()?;
+            let claim = name.strip_prefix("CATALOGEN_CALLER_")?.to_lowercase();
+            Some((claim, settings::variable(name)?.into()))
         });
-        let caller = Self::from_claims(claims.collect());
+        let caller = Self { is_from_env: true, ..Self::from_claims(claims.collect()) };
         match std::env::var_os("CATALOGEN_SCOPES") {
-            Some(scopes) => caller.with_scopes(scopes.to_string_lossy().split([' ', ','])),
+            Some(scopes) => caller.with_written_scopes(&scopes.to_string_lossy()),
             None => caller,
         }
     }
+}
+
+fn identity(claims: &Map<String, Value>) -> String {
+    serde_json::json!([claims.get("iss"), claims.get("sub")]).to_string()
+}
+
+/// A name can hold dots of its own, as in `https://example.com/org.id`.
+fn find<'a>(claims: &'a Map<String, Value>, path: &str) -> Option<&'a Value> {
+    let member = |name: &str| {
+        let in_any_case = || claims.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
+        claims.get(name).or_else(|| Some(in_any_case()?.1))
+    };
+    let nested =
+        |(dot, _): (usize, &str)| find(member(&path[..dot])?.as_object()?, &path[dot + 1..]);
+    member(path).or_else(|| path.match_indices('.').find_map(nested))
 }

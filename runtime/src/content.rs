@@ -87,7 +87,7 @@ impl Contents {
 
     /// A value as `application/json` text.
     pub fn json(value: &impl Serialize) -> Result<Self, ToolError> {
-        let json = serde_json::to_string(value).map_err(ToolError::internal)?;
+        let json = crate::finite::to_json(value)?;
         Ok(Self::new(Data::Text(json), "application/json"))
     }
 
@@ -170,9 +170,7 @@ pub(crate) enum Returned {
 impl Output {
     /// Data that fits the tool's output schema.
     pub fn json(value: &impl Serialize) -> Result<Self, ToolError> {
-        serde_json::to_string(value)
-            .map(|json| Self(Returned::Json(json)))
-            .map_err(ToolError::internal)
+        crate::finite::to_json(value).map(|json| Self(Returned::Json(json)))
     }
 
     /// Blocks, from a tool with no output schema.

@@ -30,6 +30,8 @@ pub(crate) enum Cause {
     BadAnswer,
     /// The client lacks these capabilities.
     Unable(Box<Value>),
+    /// The caller has used up its share of a limit.
+    Busy,
     Internal,
     Panic,
 }

@@ -35,8 +35,8 @@ pub fn main(
     let run = || -> Result<(), Box<dyn Error>> {
         let options = Options::from_args(name, version)?;
         if options.http.is_none() {
-            // Making the state is the user's code too, and may print.
-            guard::protocol_stdout()?;
+            // Making the state is the user's code too, and may print or start a program.
+            guard::protocol_streams()?;
         }
         Ok(finish(builder)?.build()?.serve(&options)?)
     };

@@ -34,6 +34,7 @@ mod context;
 mod error;
 #[doc(hidden)]
 pub mod expansion;
+mod finite;
 #[cfg(feature = "backends")]
 mod from_backends;
 #[cfg(feature = "http")]
@@ -42,6 +43,7 @@ mod launch;
 mod lock;
 mod manifest;
 mod notifier;
+mod open_files;
 mod options;
 mod registry;
 mod relay;
@@ -49,6 +51,7 @@ mod schema;
 mod seal;
 mod server;
 mod settings;
+mod shares;
 mod stdio;
 mod store;
 pub mod testing;

@@ -52,17 +52,34 @@ inventory::collect!(Function);
 
 /// Shared values, by type.
 #[derive(Default)]
-pub struct States(HashMap<TypeId, Arc<dyn Any + Send + Sync>>);
+pub struct States {
+    by_type: HashMap<TypeId, Arc<dyn Any + Send + Sync>>,
+    /// A line for each type that was supplied more than once.
+    pub(crate) conflicts: Vec<String>,
+}
+
+fn conflict<T>() -> String {
+    format!(
+        "two states have the type `{}`, and a function cannot say which it means; wrap each in a struct of its own",
+        type_name::<T>()
+    )
+}
 
 impl States {
     pub(crate) fn insert<T: Any + Send + Sync>(&mut self, state: T) {
-        self.0.insert(TypeId::of::<T>(), Arc::new(state));
+        if self.by_type.insert(TypeId::of::<T>(), Arc::new(state)).is_some() {
+            self.conflicts.push(conflict::<T>());
+        }
     }
 
     /// The state of this type, or what to tell the author.
     pub fn get<T: Any + Send + Sync>(&self) -> Result<Arc<T>, String> {
-        let shared = || Some(Arc::clone(&*self.exactly::<Arc<T>>()?));
-        self.exactly().or_else(shared).ok_or_else(|| {
+        let plain = self.exactly();
+        let shared = self.exactly::<Arc<T>>().map(|state| Arc::clone(&*state));
+        if plain.is_some() && shared.is_some() {
+            return Err(format!("cannot be served: {}", conflict::<T>()));
+        }
+        plain.or(shared).ok_or_else(|| {
             format!(
                 "needs state of type `{}`; supply it with `main!(state = …)` or `Builder::state`, and take it as a plain reference",
                 type_name::<T>()
@@ -71,7 +88,7 @@ impl States {
     }
 
     fn exactly<T: Any + Send + Sync>(&self) -> Option<Arc<T>> {
-        self.0.get(&TypeId::of::<T>())?.clone().downcast().ok()
+        self.by_type.get(&TypeId::of::<T>())?.clone().downcast().ok()
     }
 }
 

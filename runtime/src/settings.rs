@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+pub(crate) use catalogen_rules::variable;
+
 use crate::StartError;
 
 /// What a server refuses to go beyond. The variable named on a field overrides it.
@@ -76,12 +78,6 @@ impl Limits {
         }
         Ok(self)
     }
-}
-
-/// An environment variable; an empty one counts as unset.
-pub(crate) fn variable(name: &str) -> Option<String> {
-    let value = std::env::var_os(name).filter(|value| !value.is_empty())?;
-    Some(value.to_string_lossy().into_owned())
 }
 
 /// Logs to stderr as `CATALOGEN_LOG` asks, unless the program has a subscriber of its own.

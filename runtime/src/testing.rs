@@ -20,6 +20,7 @@ use std::sync::{Arc, mpsc};
 
 use serde_json::{Value, json};
 
+use crate::context::CONFIRM_FIELD;
 use crate::schema::{Checker, Leniency, raw};
 use crate::server::Peer;
 use crate::wire::shape::Structure;
@@ -155,7 +156,12 @@ impl Client {
     pub fn send(&self, message: impl Into<Vec<u8>>) -> Option<String> {
         let (core, message, (sender, receiver)) =
             (self.server.0.clone(), message.into(), mpsc::channel());
-        let peer = Peer { session: None, caller: self.caller.clone(), outlet: Arc::new(Discard) };
+        let peer = Peer {
+            session: None,
+            caller: self.caller.clone(),
+            share: None,
+            outlet: Arc::new(Discard),
+        };
         relay::workers().spawn(async move { sender.send(core.receive(&message, &peer).await) });
         receiver.recv().expect("the server does not panic").map(|reply| reply.json)
     }
@@ -167,12 +173,13 @@ fn filled(form: &Value, answer: Value) -> Option<Value> {
         form["properties"].as_object().into_iter().flat_map(|all| all.keys()).collect();
     match fields[..] {
         [] => (answer == true || answer == json!({})).then(|| json!({})),
+        [only] if only == CONFIRM_FIELD && answer == json!({}) => Some(json!({ only: true })),
         [only] if !answer.is_object() => Some(json!({ only: answer })),
         _ => Some(answer),
     }
 }
 
-/// A server trusts its own results, though a NaN or a `serialize_with` can break their schema.
+/// A server trusts its own results, though a `serialize_with` can break their schema.
 fn check_output(schema: &Value, output: &Value) -> Result<(), String> {
     let json = output.to_string();
     let (Ok(checker), Some(members)) = (Checker::compile(schema), raw::members(&json)) else {

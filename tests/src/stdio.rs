@@ -158,13 +158,15 @@ impl Client {
     }
 }
 
-/// `params` for the next round, accepting each question of `response` with no content.
+/// `params` for the next round, agreeing to each confirmation of `response`.
 pub fn agreeing(mut params: Value, response: &Value) -> Value {
     let keys = response["result"]["inputRequests"]
         .as_object()
         .unwrap_or_else(|| panic!("no questions in {response}"))
         .keys();
-    params["inputResponses"] = keys.map(|key| (key, json!({ "action": "accept" }))).collect();
+    params["inputResponses"] = keys
+        .map(|key| (key, json!({ "action": "accept", "content": { "confirm": true } })))
+        .collect();
     params["requestState"] = response["result"]["requestState"].clone();
     params
 }

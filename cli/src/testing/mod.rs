@@ -74,12 +74,15 @@ pub fn test(file: &Path, is_live: bool, may_write: bool) -> anyhow::Result<()> {
 /// What to show beside a pass, or why it failed.
 fn run(server: &Server, test: &Test) -> Result<String, String> {
     let confirms = test.confirms;
-    let mut client = Client::from(server.clone()).answering(move |_| confirms.then(|| json!({})));
+    let mut client = Client::from(server.clone()).answering(move |_| confirms.then(|| json!(true)));
     if !test.claims.is_empty() {
         client =
             client.caller(test.claims.iter().fold(Caller::default(), |caller, (name, value)| {
-                let caller = caller.with_claim(name, value.as_str());
-                if name == "scope" { caller.with_scopes(value.split([' ', ','])) } else { caller }
+                let caller = caller.with_claim(name, value.clone());
+                match value.as_str().filter(|_| name == "scope") {
+                    Some(scopes) => caller.with_scopes(scopes.split([' ', ','])),
+                    None => caller,
+                }
             }));
     }
     if let Some(Expectation::Questions { file, top, min_mrr }) =

@@ -89,6 +89,9 @@ impl Checker<'_> {
         };
         let shown =
             arguments.iter().map(|(name, value)| format!(" {name}={value}")).collect::<String>();
+        // As text, so that an id such as `007` keeps its digits.
+        let claims =
+            at.get("caller").entries().filter(|(name, _)| written.caller.contains_key(*name));
         Some(Test {
             name: written.name.unwrap_or_else(|| format!("{target}{shown}")),
             line: at.key().line,
@@ -102,7 +105,9 @@ impl Checker<'_> {
                 .is_some_and(|item| matches!(item.action, Action::Rust)),
             target,
             arguments: arguments.into(),
-            claims: written.caller.into_iter().collect(),
+            claims: claims
+                .map(|(name, value)| (name.to_owned(), value.node.to_strings()))
+                .collect(),
             confirms: written.confirm.unwrap_or(true),
             replies: written.replies.into_iter().enumerate().map(reply).collect(),
             expectations,

@@ -19,7 +19,7 @@ impl<'a> Checker<'a> {
         };
         for item in &catalog.items {
             let mut schemas = Schemas::new(&catalog.types);
-            item.types().for_each(|ty| drop(schemas.of(ty)));
+            item.types().for_each(|ty| drop(schemas.standalone(ty, |schema| schema)));
             if schemas.is_too_large() {
                 let at = place(self.root, item.role.section(), &item.name);
                 self.error(at.key(), format!("written out, the types of `{}` are too deep or have over {MOST_NODES} parts; declare less", item.name));

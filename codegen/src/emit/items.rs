@@ -76,6 +76,7 @@ impl Emitter<'_> {
             list("icons", &item.icons),
             list("scopes", &item.scopes),
             time_option("timeout", item.timeout),
+            text_option("source", item.live_source()),
         ]);
         let options: Vec<_> = options.into_iter().flatten().collect();
         let options = (!options.is_empty()).then(|| quote!((#(#options),*)));

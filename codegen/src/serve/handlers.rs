@@ -8,40 +8,21 @@ use catalogen_backends::articles::{Library, Query as Search, View};
 use catalogen_backends::rest::{Download, Operation};
 use catalogen_backends::sql::Query;
 use catalogen_backends::template::Template;
-use catalogen_backends::{Data, Envelope, Inputs, Json};
-use serde_json::Value;
+use catalogen_backends::{Data, Envelope, Json};
 
+use super::inputs::Reader;
 use super::sources::Open;
 use super::with;
 use crate::model::{Action, Item, Kind, Lookup, Request, Types};
 
-pub(super) struct Handlers<'a> {
+pub(super) struct Handlers {
     sources: HashMap<String, Open>,
-    types: &'a Types,
+    types: Arc<Types>,
 }
 
-/// Reads arguments through the types that a generated server would.
-struct Reader(Vec<(String, Kind)>);
-
-impl Reader {
-    fn of(item: &Item) -> Self {
-        Self(item.params.iter().map(|param| (param.name.clone(), param.ty.kind.clone())).collect())
-    }
-
-    fn inputs(&self, arguments: &Arguments) -> Result<Inputs, ToolError> {
-        self.0.iter().try_fold(Inputs::default(), |inputs, (name, kind)| {
-            Ok(match kind {
-                Kind::Integer => inputs.with(name, arguments.get::<Option<i64>>(name)?),
-                Kind::Number => inputs.with(name, arguments.get::<Option<f64>>(name)?),
-                _ => inputs.with(name, arguments.get::<Value>(name)?),
-            })
-        })
-    }
-}
-
-impl<'a> Handlers<'a> {
-    pub fn new(sources: HashMap<String, Open>, types: &'a Types) -> Self {
-        Self { sources, types }
+impl Handlers {
+    pub fn new(sources: HashMap<String, Open>, types: &Types) -> Self {
+        Self { sources, types: Arc::new(types.clone()) }
     }
 
     fn source(&self, item: &Item) -> Option<Open> {
@@ -108,7 +89,8 @@ impl<'a> Handlers<'a> {
 
     pub fn prompt(&self, item: &Item) -> Handler<Vec<Message>> {
         let Action::Template(source) = &item.action else { return super::unbound() };
-        let (template, reader) = (Template::from(source.clone()), Reader::of(item));
+        let (template, reader) =
+            (Template::from(source.clone()), Reader::new(item, self.types.clone()));
         Handler::blocking(move |arguments, _| {
             Ok(vec![Message::user(template.render(&reader.inputs(arguments)?)?)])
         })
@@ -121,12 +103,16 @@ impl<'a> Handlers<'a> {
         from_file: fn(Download) -> T,
     ) -> Handler<T> {
         let (shape, reader, writes) = (
-            item.returns.as_ref().map(|returns| returns.shape(self.types)),
-            Reader::of(item),
+            item.returns.as_ref().map(|returns| returns.shape(&self.types)),
+            Reader::new(item, self.types.clone()),
             item.writes(),
         );
         let query = |text: &str, shape| {
-            with(crate::query::query(text, writes, &item.params, self.types), shape, Query::returns)
+            with(
+                crate::query::query(text, writes, &item.params, &self.types),
+                shape,
+                Query::returns,
+            )
         };
         match (&item.action, self.source(item)) {
             (Action::Rest(request), Some(Open::Rest(service))) => {

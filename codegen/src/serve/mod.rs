@@ -1,6 +1,7 @@
 //! A catalog as a server, with no Rust toolchain: each item bound straight to its backend.
 
 mod handlers;
+mod inputs;
 mod sources;
 mod trial;
 
@@ -59,7 +60,7 @@ impl Catalog {
         self.own_rust().map(|item| item.name.as_str())
     }
 
-    fn builder(&self, handlers: Option<&Handlers<'_>>) -> Builder {
+    fn builder(&self, handlers: Option<&Handlers>) -> Builder {
         let mut builder = Server::builder(&self.name, &self.version);
         builder = with(builder, self.title.clone(), Builder::title);
         builder = with(builder, self.instructions.clone(), Builder::instructions);
@@ -114,11 +115,12 @@ impl Catalog {
         &self,
         mut definition: Definition<D, R>,
         item: &Item,
-        handlers: Option<&Handlers<'_>>,
+        handlers: Option<&Handlers>,
     ) -> Definition<D, R> {
         definition = with(definition, item.title.clone(), Definition::title);
         definition = with(definition, item.description.clone(), Definition::description);
         definition = with(definition, item.timeout, Definition::timeout);
+        definition = with(definition, item.live_source(), Definition::source);
         definition = with(definition, &item.icons, Definition::icon);
         definition = with(definition, &item.scopes, Definition::scope);
         let parameter = |param| {

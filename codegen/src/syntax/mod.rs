@@ -173,7 +173,7 @@ pub struct Test {
     /// The arguments.
     pub with: IndexMap<String, Value>,
     /// The caller's claims, such as `sub`.
-    pub caller: IndexMap<String, String>,
+    pub caller: IndexMap<String, Value>,
     /// Whether the user agrees when asked to confirm: true by default.
     pub confirm: Option<bool>,
     /// Answers from the REST service, in order, in place of the real one.

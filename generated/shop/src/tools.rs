@@ -52,7 +52,7 @@ fn get_article(
 }
 
 /// Look up the status, total and address of one of the customer's orders.
-#[mcp_tool(read_only)]
+#[mcp_tool(read_only, source = "orders")]
 async fn get_order(
     #[mcp(state)] sources: &Sources,
     /// Such as P-204.
@@ -82,7 +82,8 @@ async fn get_order(
 #[mcp_tool(
     read_only = false,
     confirm = "Send order {{ order_id }} to {{ address }}?",
-    scopes = ["orders:write"]
+    scopes = ["orders:write"],
+    source = "orders"
 )]
 async fn change_address(
     #[mcp(state)] sources: &Sources,

@@ -10,7 +10,7 @@ use super::sources::Sources;
 use super::types::{Cost, UsageCostGroupBy};
 
 /// Report cloud spending for a period, by service, project or region.
-#[mcp_tool(read_only)]
+#[mcp_tool(read_only, source = "billing")]
 async fn usage_cost(
     #[mcp(state)] sources: &Sources,
     /// The first day.

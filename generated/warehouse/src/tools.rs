@@ -11,7 +11,7 @@ use super::sources::Sources;
 use super::types::{State, Stock, Ticket};
 
 /// Give a product's price and how many are in the warehouse.
-#[mcp_tool(read_only)]
+#[mcp_tool(read_only, source = "db")]
 fn stock_lookup(
     #[mcp(state)] sources: &Sources,
     context: &Context,
@@ -30,7 +30,7 @@ fn stock_lookup(
 }
 
 /// Find support tickets by a word in their subject, newest first.
-#[mcp_tool(read_only)]
+#[mcp_tool(read_only, source = "db")]
 fn search_tickets(
     #[mcp(state)] sources: &Sources,
     context: &Context,

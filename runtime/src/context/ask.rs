@@ -15,6 +15,9 @@ use crate::schema::{Checker, Leniency, raw};
 use crate::wire::Feature;
 use crate::{ToolError, seal};
 
+/// The one field of a confirmation's form.
+pub(crate) const CONFIRM_FIELD: &str = "confirm";
+
 /// What the user did with a question.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Answer<T> {
@@ -106,7 +109,13 @@ impl Context {
 
     /// Asks the user for a yes or no. A yes counts once, and only for this wording and these arguments.
     pub async fn confirm(&self, message: &str) -> Result<bool, ToolError> {
-        let params = json!({ "message": message, "requestedSchema": { "type": "object", "properties": {} } });
+        // A host may accept a form with no fields by itself, but it leaves a required one to the user.
+        let form = json!({
+            "type": "object",
+            "properties": { CONFIRM_FIELD: { "type": "boolean", "title": "Yes, go ahead" } },
+            "required": [CONFIRM_FIELD],
+        });
+        let params = json!({ "message": message, "requestedSchema": form });
         let key = confirmation_key(message);
         let reply = self
             .request(
@@ -117,7 +126,9 @@ impl Context {
                 json!({ "elicitation": {} }),
             )
             .await?;
-        Ok(Answer::read(&reply, |_| Ok(()))? == Answer::Accepted(()))
+        let is_yes =
+            |content: &Value| content[CONFIRM_FIELD] == true || content[CONFIRM_FIELD] == "true";
+        Ok(Answer::read(&reply, |content| Ok(is_yes(content)))? == Answer::Accepted(true))
     }
 
     /// Asks the user to open a page, such as a sign-in. Acceptance does not mean that they finished there.
@@ -191,7 +202,12 @@ impl Context {
         if let Some(call_id) = call_id
             && !services
                 .store
-                .add(&format!("effect/{call_id}/{key}"), "", services.answer_time)
+                .add(
+                    &format!("effect/{call_id}/{key}"),
+                    "",
+                    services.answer_time,
+                    &self.0.caller.identity,
+                )
                 .await?
         {
             return Err(ToolError::new(

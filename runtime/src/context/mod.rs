@@ -2,13 +2,14 @@
 
 mod ask;
 mod dialogue;
+mod place;
+mod stop;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
-use tokio::sync::SetOnce;
 
 use crate::lock::Mutex;
 use crate::store::{Memory, Store};
@@ -16,7 +17,10 @@ use crate::wire::{self, Client, Feature, LogLevel, Outlet};
 use crate::{Caller, Notifier};
 
 pub use ask::Answer;
+pub(crate) use ask::CONFIRM_FIELD;
 pub(crate) use dialogue::{Dialogue, Memo, Questions, is_confirmation};
+pub(crate) use place::Occupant;
+pub(crate) use stop::as_handler;
 
 const PROGRESS_EVERY: Duration = Duration::from_millis(20);
 
@@ -34,7 +38,8 @@ pub(crate) struct Call {
     pub client: Client,
     pub dialogue: Dialogue,
     pub reports: Mutex<Reports>,
-    pub stop: SetOnce<()>,
+    pub stop: stop::Stop,
+    pub place: place::Place,
     /// Set once the result may depend on who is calling.
     pub is_personal: AtomicBool,
     pub wants_task: AtomicBool,
@@ -80,7 +85,7 @@ impl Context {
     ///
     /// An async handler is dropped at its next `.await`; a long blocking one should check this.
     pub fn is_cancelled(&self) -> bool {
-        self.0.stop.initialized()
+        self.0.stop.is_set()
     }
 
     /// [`is_cancelled`](Self::is_cancelled) as a function that can be handed to other code.
@@ -89,7 +94,9 @@ impl Context {
         move || context.is_cancelled()
     }
 
-    /// Completes when the call is cancelled, for work that a handler has spawned.
+    /// Completes when the call is cancelled or runs out of time.
+    ///
+    /// A handler that is waiting for this, as in a `select!`, gets five seconds to clean up.
     pub async fn cancelled(&self) {
         self.0.stop.wait().await;
     }

@@ -1,5 +1,6 @@
 //! What the macros expand to calls of. None of it is public interface.
 
+pub mod clearable;
 pub mod returns;
 
 use schemars::JsonSchema;
@@ -31,8 +32,12 @@ pub struct ArgumentOf<T> {
 
 pub const fn argument<T: Argument>() -> ArgumentOf<T> {
     ArgumentOf {
-        parameter: |name| Parameter::of::<T>(name),
-        get: Arguments::get,
+        parameter: |name| {
+            let mut parameter = Parameter::of::<T>(name);
+            parameter.is_typed = true;
+            parameter
+        },
+        get: clearable::parameter,
         rest: Arguments::rest,
     }
 }

@@ -3,15 +3,13 @@
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Duration;
 
-use axum::body::{Body, Bytes, HttpBody};
+use axum::body::Body;
 use axum::extract::{ConnectInfo, Request, State};
 use axum::http::header::CONTENT_TYPE;
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode};
 use axum::response::{IntoResponse, Response};
-use tokio::sync::SemaphorePermit;
 
 use super::Gateway;
 use super::mirrored::{self, PROTOCOL_VERSION};
@@ -20,10 +18,8 @@ use super::sessions::{self, SESSION_ID};
 use super::stream::{self, Outbox};
 use crate::Caller;
 use crate::server::Peer;
-use crate::wire::{Fault, FaultKind, Incoming, Reply, Revision};
-
-const BODY_TIME: Duration = Duration::from_secs(30);
-const SMALL_BODY_BYTES: usize = 64 << 10;
+use crate::shares::Key;
+use crate::wire::{FaultKind, Incoming, Reply, Revision};
 
 pub(super) async fn health(State(gateway): State<Arc<Gateway>>) -> impl IntoResponse {
     if gateway.core.closing.initialized() {
@@ -44,10 +40,10 @@ pub(super) async fn serve(
 ) -> Result<Response, Refusal> {
     let (request, body) = request.into_parts();
     gateway.gate.check(&request)?;
-    let caller = gateway.admit(&request).await?;
+    let (caller, share) = gateway.admit(&request).await?;
     let (headers, outbox) = (request.headers, Arc::<Outbox>::default());
     if request.method == Method::POST {
-        let work = gateway.post(headers, body, caller, outbox.clone());
+        let work = gateway.post(headers, body, caller, share, outbox.clone());
         return Ok(stream::respond(Box::pin(async { work.await.into_response() }), outbox).await);
     }
     let (core, has_session) =
@@ -56,7 +52,7 @@ pub(super) async fn serve(
         Method::GET if has_session => {
             let (_, session) = gateway.sessions.find(core, &headers, &caller).await?;
             let place = core
-                .admit_subscription()
+                .admit_subscription(share)
                 .map_err(|fault| Refusal::because(StatusCode::TOO_MANY_REQUESTS, fault))?;
             // A message goes out on one stream only, so a new one takes over.
             session.stream_replaced.notify_waiters();
@@ -88,50 +84,23 @@ fn has_modern_header(headers: &HeaderMap) -> bool {
 }
 
 impl Gateway {
-    async fn admit(&self, request: &Parts) -> Result<Arc<Caller>, Refusal> {
-        let caller = match (request.extensions.get::<Caller>(), &self.auth) {
-            (Some(caller), _) => Arc::new(caller.clone()),
-            (None, Some(auth)) => auth.caller(&request.headers, &self.core).await?,
+    /// Who calls, and whose share of the limits that uses.
+    async fn admit(&self, request: &Parts) -> Result<(Arc<Caller>, Option<Key>), Refusal> {
+        let caller = match (&self.auth, request.extensions.get::<Caller>()) {
+            (Some(auth), _) => auth.caller(&request.headers, &self.core).await?,
+            (None, Some(caller)) => Arc::new(caller.clone().with_stated_scopes_only()),
             (None, None) => self.anonymous.clone(),
         };
-        match (&self.rates, request.extensions.get::<ConnectInfo<SocketAddr>>()) {
-            (Some(rates), Some(from)) if !caller.is_known() => {
-                rates.admit(&from.ip().to_string())?
-            }
-            (Some(rates), _) => rates.admit(&caller.identity)?,
-            (None, _) => {}
-        }
-        Ok(caller)
-    }
-
-    async fn read(
-        &self,
-        headers: &HeaderMap,
-        body: Body,
-    ) -> Result<(Bytes, Option<SemaphorePermit<'_>>), Refusal> {
-        let media_type =
-            headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()?.split(';').next());
-        if !media_type.is_some_and(|name| name.trim().eq_ignore_ascii_case("application/json")) {
-            return Err(Refusal::new(
-                StatusCode::UNSUPPORTED_MEDIA_TYPE,
-                "Send `Content-Type: application/json`",
-            ));
-        }
-        let limit = self.core.limits.message_bytes;
-        let too_large = || Refusal::because(StatusCode::PAYLOAD_TOO_LARGE, Fault::too_large(limit));
-        let size =
-            body.size_hint().upper().map_or(limit, |size| size.try_into().unwrap_or(usize::MAX));
-        let share = match size {
-            _ if size > limit => return Err(too_large()),
-            ..=SMALL_BODY_BYTES => None,
-            _ => self.body_budget.acquire_many((size / 1024) as u32).await.ok(),
+        let address = request.extensions.get::<ConnectInfo<SocketAddr>>();
+        let share = match address.filter(|_| self.rates.is_some()) {
+            _ if caller.is_known() => Some(Key::of(&caller.identity)),
+            Some(address) => Some(Key::of(address.ip())),
+            None => None,
         };
-        match tokio::time::timeout(BODY_TIME, axum::body::to_bytes(body, limit)).await {
-            Ok(bytes) => Ok((bytes.map_err(|_| too_large())?, share)),
-            Err(_) => {
-                Err(Refusal::new(StatusCode::REQUEST_TIMEOUT, "The body did not arrive in time"))
-            }
+        if let Some(rates) = &self.rates {
+            rates.admit(share)?;
         }
+        Ok((caller, share))
     }
 
     async fn post(
@@ -139,12 +108,13 @@ impl Gateway {
         headers: HeaderMap,
         body: Body,
         caller: Arc<Caller>,
+        share: Option<Key>,
         outbox: Arc<Outbox>,
     ) -> Result<Response, Refusal> {
         let core = &self.core;
-        let (body, _share) = self.read(&headers, body).await?;
+        let (body, _room) = self.read_body(&headers, body, share).await?;
         let incoming = Incoming::parse(&body, core.limits.nesting);
-        let mut peer = Peer { session: None, caller, outlet: outbox.clone() };
+        let mut peer = Peer { session: None, caller, share, outlet: outbox.clone() };
         let request =
             if let Ok(Incoming::Request(request)) = &incoming { Some(request) } else { None };
         let has_modern_body =

@@ -13,8 +13,9 @@ use crate::{Options, StartError};
 
 pub(super) struct Gate {
     origins: Vec<HeaderValue>,
-    /// Beyond the loopback names. `None` admits any host.
-    hosts: Option<Vec<String>>,
+    /// The names that are known to be this server's, beyond the loopback ones.
+    hosts: Vec<String>,
+    admits_any_host: bool,
 }
 
 impl Gate {
@@ -35,8 +36,8 @@ impl Gate {
         let named = options.allowed_hosts.iter().map(|host| without_port(host).to_owned());
         Ok(Self {
             origins: options.allowed_origins.iter().map(origin).collect::<Result<_, _>>()?,
-            hosts: (is_local || !options.allowed_hosts.is_empty())
-                .then(|| named.chain(own_host).collect()),
+            hosts: named.chain(own_host).collect(),
+            admits_any_host: !is_local && options.allowed_hosts.is_empty(),
         })
     }
 
@@ -56,17 +57,18 @@ impl Gate {
             .or(request.uri.authority().map(|authority| authority.as_str()))
             .unwrap_or_default();
         let host = without_port(authority);
-        let is_named =
-            |hosts: &Vec<String>| hosts.iter().any(|named| named.eq_ignore_ascii_case(host));
-        if !is_loopback(host) && !self.hosts.as_ref().is_none_or(is_named) {
+        let is_known_host =
+            is_loopback(host) || self.hosts.iter().any(|named| named.eq_ignore_ascii_case(host));
+        if !is_known_host && !self.admits_any_host {
             return Err(Refusal::new(
                 StatusCode::FORBIDDEN,
                 "This Host is not allowed; start the server with --allow-host",
             ));
         }
+        // After DNS rebinding, a stranger's page has the same name in both headers.
         let is_own = |origin: &HeaderValue| {
             let own = origin.to_str().ok().and_then(|origin| origin.split_once("://"));
-            own.is_some_and(|(_, own)| own.eq_ignore_ascii_case(authority))
+            is_known_host && own.is_some_and(|(_, own)| own.eq_ignore_ascii_case(authority))
         };
         match request.headers.get(ORIGIN) {
             Some(origin) if !self.origins.contains(origin) && !is_own(origin) => Err(Refusal::new(

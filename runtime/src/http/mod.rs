@@ -1,6 +1,7 @@
 //! The Streamable HTTP transport: both eras on one endpoint.
 
 mod auth;
+mod body;
 mod endpoint;
 mod gate;
 mod listener;
@@ -14,9 +15,9 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::routing::{any, get};
-use tokio::sync::Semaphore;
 
 use crate::server::Core;
+use crate::shares::Shares;
 use crate::{Caller, Options, Server, StartError, settings};
 use auth::Auth;
 use gate::Gate;
@@ -35,16 +36,16 @@ struct Gateway {
     rates: Option<Rates>,
     sessions: Sessions,
     anonymous: Arc<Caller>,
-    /// In KiB.
-    body_budget: Semaphore,
+    /// In bytes.
+    body_budget: Shares,
 }
 
 impl Server {
     /// The routes `/mcp`, `/healthz` and OAuth's metadata, to merge or nest into an axum app.
     ///
     /// Authorization comes from the environment, as for `--http`. Without it, only requests for
-    /// `localhost` and [`Options::allowed_hosts`] pass, unless [`Options::public`] is set. A layer of
-    /// yours that authenticates can put a [`Caller`] in the request's extensions.
+    /// `localhost` and [`Options::allowed_hosts`] pass, unless [`Options::public`] is set; and a layer
+    /// of yours that authenticates can put a [`Caller`], with its scopes, in the request's extensions.
     ///
     /// It logs to stderr, unless you have installed a `tracing` subscriber first.
     pub fn router(&self, options: &Options) -> Result<Router, StartError> {
@@ -71,7 +72,7 @@ impl Server {
             auth,
             sessions: Sessions::default(),
             anonymous: Caller::default().with_scopes([""; 0]).into(),
-            body_budget: Semaphore::new(limits.message_bytes.div_ceil(1024) * BODIES_IN_FLIGHT),
+            body_budget: Shares::new(limits.message_bytes.saturating_mul(BODIES_IN_FLIGHT)),
         };
         let mut router = Router::new()
             .route(ENDPOINT, any(endpoint::serve))

@@ -5,6 +5,7 @@ use axum::http::StatusCode;
 
 use super::response::Refusal;
 use crate::lock::Mutex;
+use crate::shares::Key;
 
 /// A caller may run this far ahead of its rate.
 const BURST: Duration = Duration::from_secs(2);
@@ -12,7 +13,7 @@ const BURST: Duration = Duration::from_secs(2);
 /// A limit on each caller's requests a second, kept as the time when its allowance is whole again.
 pub(super) struct Rates {
     interval: Duration,
-    whole_at: Mutex<HashMap<String, Instant>>,
+    whole_at: Mutex<HashMap<Option<Key>, Instant>>,
 }
 
 impl Rates {
@@ -23,9 +24,9 @@ impl Rates {
         }
     }
 
-    pub fn admit(&self, caller: &str) -> Result<(), Refusal> {
+    pub fn admit(&self, caller: Option<Key>) -> Result<(), Refusal> {
         let (now, mut whole_at) = (Instant::now(), self.whole_at.lock());
-        if let Some(at) = whole_at.get_mut(caller) {
+        if let Some(at) = whole_at.get_mut(&caller) {
             let next = now.max(*at) + self.interval;
             if next > now + BURST {
                 return Err(Refusal::new(
@@ -41,7 +42,7 @@ impl Rates {
             let callers = whole_at.len();
             whole_at.reserve(callers + 64);
         }
-        whole_at.insert(caller.to_owned(), now + self.interval);
+        whole_at.insert(caller, now + self.interval);
         Ok(())
     }
 }

@@ -69,7 +69,10 @@ impl Sessions {
         caller: &Caller,
     ) -> Result<(), Refusal> {
         let (key, session) = self.find(core, headers, caller).await?;
-        core.services.store.put(&format!("ended/{key}"), "", core.limits.session_time).await?;
+        core.services
+            .store
+            .put(&format!("ended/{key}"), "", core.limits.session_time, &caller.identity)
+            .await?;
         self.0.lock().remove(&key);
         let _ = session.ended.set(());
         Ok(())

@@ -6,6 +6,7 @@ use std::task::Poll;
 
 use futures_util::future::BoxFuture;
 
+use crate::context::{Occupant, as_handler};
 use crate::error::Cause;
 use crate::relay::{Pace, Running};
 use crate::{Arguments, Context, ToolError};
@@ -34,8 +35,9 @@ impl<T: Send + 'static> Handler<T> {
     {
         let handler = Arc::new(handler);
         let start = move |arguments, context: Context| {
-            let (handler, call) = (Arc::clone(&handler), context.clone());
-            Box::pin(guarded(async move { handler(arguments, context).await }, call))
+            let handler = Arc::clone(&handler);
+            let occupant = Occupant::new(context.clone());
+            Box::pin(guarded(async move { handler(arguments, context).await }, occupant))
                 as BoxFuture<_>
         };
         Self { start: Arc::new(start), pace: Arc::default(), may_ask: true }
@@ -61,14 +63,14 @@ impl<T: Send + 'static> Handler<T> {
 /// Confines a panic to its call, and holds back questions until each poll is over.
 async fn guarded<T>(
     work: impl Future<Output = Result<T, ToolError>>,
-    context: Context,
+    occupant: Occupant,
 ) -> Result<T, ToolError> {
     let mut work = pin!(work);
     poll_fn(|cx| {
-        let _busy = context.0.dialogue.busy();
-        catch_unwind(AssertUnwindSafe(|| work.as_mut().poll(cx))).unwrap_or_else(|_| {
-            Poll::Ready(Err(ToolError::caused_by(Cause::Panic, "the handler panicked")))
-        })
+        let _busy = occupant.0.0.dialogue.busy();
+        as_handler(|| catch_unwind(AssertUnwindSafe(|| work.as_mut().poll(cx)))).unwrap_or_else(
+            |_| Poll::Ready(Err(ToolError::caused_by(Cause::Panic, "the handler panicked"))),
+        )
     })
     .await
 }

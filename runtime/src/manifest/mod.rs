@@ -13,6 +13,7 @@ use std::time::Duration;
 use catalogen_rules::{is_uri, name};
 use serde_json::{Value, json};
 
+use crate::shares::Key;
 pub use handler::Handler;
 pub use parameter::Parameter;
 pub use prompt::Prompt;
@@ -32,6 +33,7 @@ pub struct Definition<Details, Returns> {
     icons: Vec<String>,
     scopes: Vec<String>,
     timeout: Option<Duration>,
+    source: Option<String>,
     parameters: Vec<Parameter>,
     handler: Handler<Returns>,
     details: Details,
@@ -47,6 +49,7 @@ impl<Details, Returns> Definition<Details, Returns> {
             icons,
             scopes,
             timeout: None,
+            source: None,
             parameters,
             handler,
             details,
@@ -83,6 +86,13 @@ impl<Details, Returns> Definition<Details, Returns> {
         self
     }
 
+    /// Names the service or database that it depends on. The items of one source share a part of
+    /// the calls in flight, so that one source that hangs does not stop the others.
+    pub fn source(mut self, source: impl Into<String>) -> Self {
+        self.source = Some(source.into());
+        self
+    }
+
     /// Adds a parameter.
     pub fn parameter(mut self, parameter: Parameter) -> Self {
         self.parameters.push(parameter);
@@ -112,6 +122,7 @@ impl<Details, Returns> Definition<Details, Returns> {
             }),
             scopes: self.scopes,
             timeout: self.timeout,
+            source: Key::of(self.source.as_ref().ok_or(&self.name)),
             signature: Signature::compile(self.parameters, verbatim)?,
             handler: self.handler,
             details: (),
@@ -126,6 +137,8 @@ pub(crate) struct Entry<Details, Returns> {
     pub listing: Value,
     pub scopes: Vec<String>,
     pub timeout: Option<Duration>,
+    /// An item that names no source counts as its own.
+    pub source: Key,
     pub signature: Signature,
     pub handler: Handler<Returns>,
     pub details: Details,
@@ -133,8 +146,8 @@ pub(crate) struct Entry<Details, Returns> {
 
 impl<Returns> Entry<(), Returns> {
     fn with<Details>(self, details: Details) -> Entry<Details, Returns> {
-        let Self { listing, scopes, timeout, signature, handler, details: () } = self;
-        Entry { listing, scopes, timeout, signature, handler, details }
+        let Self { listing, scopes, timeout, source, signature, handler, details: () } = self;
+        Entry { listing, scopes, timeout, source, signature, handler, details }
     }
 }
 

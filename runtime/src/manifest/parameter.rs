@@ -3,7 +3,8 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Map, Value};
 
 use super::Handler;
-use crate::schema::normalise;
+use crate::schema::derive::{self, Derive};
+use crate::schema::{close, normalise};
 
 /// One parameter of a tool, resource or prompt.
 #[must_use]
@@ -12,6 +13,10 @@ pub struct Parameter {
     source: Source,
     keywords: Map<String, Value>,
     pub(super) is_optional: bool,
+    /// Whether `null` is a value of its own, and does not mean that it is left out.
+    is_clearable: bool,
+    /// Whether the handler reads it only as its Rust type, which may then see a field's `null`.
+    pub(crate) is_typed: bool,
     pub(super) is_strict: bool,
     pub(super) is_flattened: bool,
     pub(super) claim: Option<String>,
@@ -19,14 +24,17 @@ pub struct Parameter {
 }
 
 enum Source {
-    Derived(fn(&mut SchemaGenerator) -> Schema),
+    Derived(Derive),
     Given(Value),
 }
 
 impl Parameter {
-    /// A parameter of type `T`. An `Option` is optional.
+    /// A parameter of type `T`. An `Option` is optional, and an `Option<Option<_>>` also takes `null`.
     pub fn of<T: JsonSchema>(name: impl Into<String>) -> Self {
-        Self::new(name.into(), Source::Derived(SchemaGenerator::subschema_for::<T>))
+        let options = derive::option_depth::<T>();
+        let parameter =
+            Self::new(name.into(), Source::Derived(SchemaGenerator::subschema_for::<T>));
+        Self { is_optional: options > 0, is_clearable: options > 1, ..parameter }
     }
 
     /// A parameter with this JSON Schema.
@@ -40,6 +48,8 @@ impl Parameter {
             source,
             keywords: Map::new(),
             is_optional: false,
+            is_clearable: false,
+            is_typed: false,
             is_strict: false,
             is_flattened: false,
             claim: None,
@@ -83,6 +93,10 @@ impl Parameter {
         self
     }
 
+    pub(super) fn is_derived(&self) -> bool {
+        matches!(self.source, Source::Derived(_))
+    }
+
     pub(super) fn default(&self) -> Option<&Value> {
         self.keywords.get("default")
     }
@@ -94,8 +108,12 @@ impl Parameter {
     ) -> Result<Map<String, Value>, String> {
         let mut schema = match &self.source {
             Source::Derived(derive) => {
-                let mut schema = derive(generator);
-                normalise::close_records(&mut schema);
+                let mut schema = derive::schema(*derive, generator);
+                if !self.is_clearable {
+                    self.is_optional |= normalise::remove_null(schema.ensure_object());
+                    derive::write_out_root(&mut schema, generator);
+                }
+                close::records(&mut schema);
                 schema
             }
             Source::Given(schema) => {
@@ -104,7 +122,11 @@ impl Parameter {
         };
         let mut schema = std::mem::take(schema.ensure_object());
         normalise::adopt_definitions(&mut schema, generator);
-        self.is_optional |= normalise::remove_null(&mut schema) || self.default().is_some();
+        if self.is_clearable {
+            schema.insert(normalise::CLEARABLE.to_owned(), true.into());
+        } else {
+            self.is_optional |= normalise::remove_null(&mut schema) || self.default().is_some();
+        }
         for (keyword, value) in &self.keywords {
             if let Some(constraint) = Constraint::parse(keyword, Literal::of(value)) {
                 check_kind(keyword, &constraint?, &schema)?;

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use super::{Handler, Parameter};
 use crate::schema::normalise::{self, Direction};
 use crate::schema::raw::{self, Member};
-use crate::schema::{Checker, Leniency, Violations};
+use crate::schema::{Checker, Leniency, Violations, close};
 use crate::{Arguments, Caller, ToolError};
 
 pub(crate) struct Signature {
@@ -42,10 +42,15 @@ impl Signature {
         let (rules, schema) = match verbatim {
             Some(schema) => (Rules::verbatim(&schema)?, schema),
             None => {
-                let schema = object_schema(&mut parameters)?;
-                let checker = Checker::compile(&schema)?;
-                if let Some(broken) =
-                    defaults.iter().flat_map(|(name, json)| checker.check_member(name, json)).next()
+                let noted = object_schema(&mut parameters)?;
+                let mut schema = noted.clone();
+                normalise::remove_notes(&mut schema);
+                let is_typed = parameters.iter().all(|parameter| parameter.is_typed);
+                let checker = Checker::compile(if is_typed { &noted } else { &schema })?;
+                if let Some(broken) = defaults
+                    .iter()
+                    .flat_map(|(name, json)| checker.check_member(name, json, Leniency::Strict))
+                    .next()
                 {
                     return Err(format!("the default breaks a rule: {broken}"));
                 }
@@ -134,19 +139,42 @@ fn claimed(
     rules: &Checker,
     caller: &Caller,
 ) -> Result<Arguments, ToolError> {
-    let values = claims.iter().filter_map(|(name, claim)| match caller.claim(claim)? {
-        // As a string, a number suits a parameter of either type.
-        Value::Number(number) => Some((name, raw::quote(&number.to_string()))),
-        value => Some((name, value.to_string())),
-    });
-    let values: Vec<_> = values.collect();
-    rules.check(&raw::borrowed(&values), &|_| Leniency::Lenient).map(|checked| Arguments::of(&checked)).map_err(|_| {
-        let needed = catalogen_rules::name::list(claims.iter().map(|(_, claim)| claim));
+    let refusal = |claim: &str| {
         ToolError::new(format!(
-            "This needs a signed-in caller with a valid {needed}. On stdio, set CATALOGEN_CALLER_{}.",
-            claims[0].1.to_uppercase()
+            "This needs a signed-in caller with a valid `{claim}`. On stdio, set {}.",
+            catalogen_rules::name::claim_variable(claim)
         ))
-    })
+    };
+    let mut values = Vec::new();
+    for (name, claim) in claims {
+        // Even for an optional parameter: without its value, a filter on the caller would be left out.
+        let json = match caller.claim(claim).filter(|value| !is_blank(value)) {
+            None => return Err(refusal(claim)),
+            // As a string, a number suits a parameter of either type.
+            Some(Value::Number(number)) => raw::quote(&number.to_string()),
+            Some(value) => value.to_string(),
+        };
+        values.push((name, json));
+    }
+    let members = raw::borrowed(&values);
+    let checked = rules.check(&members, &|_| Leniency::Lenient).map_err(|_| {
+        let is_broken = |index: &usize| {
+            let (name, json) = &values[*index];
+            !rules.check_member(name, json, Leniency::Lenient).is_empty()
+        };
+        refusal(&claims[(0..claims.len()).find(is_broken).unwrap_or(0)].1)
+    })?;
+    Ok(Arguments::of(&checked))
+}
+
+fn is_blank(claim: &Value) -> bool {
+    match claim {
+        Value::Null => true,
+        Value::String(text) => text.trim().is_empty(),
+        Value::Array(items) => items.iter().all(is_blank),
+        Value::Object(members) => members.values().all(is_blank),
+        Value::Bool(_) | Value::Number(_) => false,
+    }
 }
 
 impl Rules {
@@ -189,7 +217,7 @@ struct Object {
 fn object_schema(parameters: &mut [Parameter]) -> Result<Value, String> {
     let mut generator = normalise::generator(Direction::In);
     let mut object = Object::default();
-    for parameter in parameters {
+    for parameter in &mut *parameters {
         object
             .add(parameter, &mut generator)
             .map_err(|error| format!("parameter `{}`: {error}", parameter.name))?;
@@ -199,6 +227,9 @@ fn object_schema(parameters: &mut [Parameter]) -> Result<Value, String> {
         root.insert("required".to_owned(), object.required.into());
     }
     root.insert("additionalProperties".to_owned(), object.additional.unwrap_or(false.into()));
+    if parameters.iter().any(Parameter::is_derived) {
+        close::definitions(&root, &mut generator);
+    }
     Ok(normalise::finish(root, generator, Direction::In))
 }
 

@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::mirrored::{self, Mirrored};
 use super::{Definition, Entry, Handler};
+use crate::schema::derive;
 use crate::schema::normalise::{self, Direction};
 use crate::wire::shape::Structure;
 use crate::{Arguments, Context, Output, ToolError};
@@ -76,7 +77,8 @@ impl Tool {
     /// Declares that the handler returns a `T`.
     pub fn returns<T: JsonSchema>(mut self) -> Self {
         let mut generator = normalise::generator(Direction::Out);
-        self.details.output = Some((generator.subschema_for::<T>(), generator));
+        self.details.output =
+            Some((derive::schema(SchemaGenerator::subschema_for::<T>, &mut generator), generator));
         self
     }
 

@@ -95,7 +95,10 @@ impl<T: Send + 'static> Errand for Shared<T> {
 }
 
 /// Work under way. Dropping it drops the work, as soon as that is not being polled.
-pub(crate) struct Running<T>(Arc<Shared<T>>);
+pub(crate) struct Running<T> {
+    shared: Arc<Shared<T>>,
+    is_owner: bool,
+}
 
 impl<T: Send + 'static> Running<T> {
     pub fn start(work: BoxFuture<'static, T>, pace: &Arc<Pace>) -> Self {
@@ -109,12 +112,17 @@ impl<T: Send + 'static> Running<T> {
         };
         let shared = Arc::new(Shared { pace: Arc::clone(pace), slot: Mutex::new(slot) });
         Relay::submit(shared.clone());
-        Self(shared)
+        Self { shared, is_owner: true }
+    }
+
+    /// Gives the work a new owner, so that it outlives this one.
+    pub fn hand_over(&mut self) -> Self {
+        Self { shared: Arc::clone(&self.shared), is_owner: std::mem::take(&mut self.is_owner) }
     }
 
     /// Also wakes `cx` when [`Self::lingers`] or [`Self::has_waited`] turns true.
     pub fn poll(&self, cx: &Context<'_>) -> Poll<T> {
-        let mut slot = self.0.slot.lock();
+        let mut slot = self.shared.slot.lock();
         let Some(output) = slot.output.take() else {
             slot.waker = Some(cx.waker().clone());
             return Poll::Pending;
@@ -124,18 +132,21 @@ impl<T: Send + 'static> Running<T> {
 
     /// Whether it did not simply finish inline, so that a timer is worth its cost.
     pub fn lingers(&self) -> bool {
-        self.0.slot.lock().lingers
+        self.shared.slot.lock().lingers
     }
 
     /// Whether its first poll ended in waiting for something.
     pub fn has_waited(&self) -> bool {
-        self.0.slot.lock().spawned.is_some()
+        self.shared.slot.lock().spawned.is_some()
     }
 }
 
 impl<T> Drop for Running<T> {
     fn drop(&mut self) {
-        let mut slot = self.0.slot.lock();
+        if !self.is_owner {
+            return;
+        }
+        let mut slot = self.shared.slot.lock();
         slot.is_abandoned = true;
         slot.work = None;
         if let Some(task) = slot.spawned.take() {

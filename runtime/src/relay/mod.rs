@@ -34,6 +34,8 @@ pub(crate) fn workers() -> &'static Handle {
         let threads = thread::available_parallelism().map_or(2, |cores| cores.get().clamp(2, 16));
         let mut builder = Builder::new_multi_thread();
         builder.worker_threads(threads).thread_stack_size(STACK_BYTES).enable_all();
+        // The limits on calls and tasks bound these, and share them out fairly.
+        builder.max_blocking_threads(usize::from(u16::MAX));
         builder.build().expect("the system can start threads")
     });
     WORKERS.handle()

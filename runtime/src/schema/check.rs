@@ -18,6 +18,8 @@ use super::raw::{self, Member, Shallow};
 pub(crate) enum Leniency {
     Lenient,
     Strict,
+    /// For a value that was mended already.
+    Settled,
 }
 
 /// What is wrong with a value, a line for each broken rule.
@@ -49,10 +51,10 @@ impl Checker {
     }
 
     /// Checks a value for one member of the root object, by itself.
-    pub fn check_member(&self, name: &str, json: &str) -> Violations {
+    pub fn check_member(&self, name: &str, json: &str, leniency: Leniency) -> Violations {
         let mut walk = Walk { checker: self, violations: Vec::new(), fuel: usize::MAX, depth: 0 };
         if let Some(node) = self.root.properties.get(name) {
-            walk.value(node, json, &Path::Member(&Path::Root, name), Leniency::Strict);
+            walk.value(node, json, &Path::Member(&Path::Root, name), leniency);
         }
         walk.violations
     }
@@ -105,6 +107,7 @@ impl<'c> Walk<'c> {
             return None;
         }
         self.depth += 1;
+        let reported = self.violations.len();
         let mut mended = self.own_rules(node, json, path, leniency);
         let referred = node.reference.map(|index| &self.checker.definitions[index]);
         for part in referred.into_iter().chain(&node.all_of) {
@@ -119,6 +122,13 @@ impl<'c> Walk<'c> {
         if node.not.as_ref().is_some_and(|not| self.attempt(not, json, Leniency::Strict).is_some())
         {
             self.refuse(path, "be something else", json);
+        }
+        // The rules that came before the mending saw `"999"`, and not 999.
+        if let Some(json) = mended.as_deref().filter(|_| node.is_composed())
+            && leniency == Leniency::Lenient
+            && self.violations.len() == reported
+        {
+            self.value(node, json, path, Leniency::Settled);
         }
         self.depth -= 1;
         mended
@@ -216,6 +226,13 @@ impl<'c> Walk<'c> {
         let mut is_mended = false;
         for (name, json) in members {
             let (name, json, leniency) = (&**name, *json, leniency_of(name));
+            if json == "null"
+                && leniency != Leniency::Strict
+                && node.takes_null.iter().any(|known| known == name)
+            {
+                checked.push((name, json.into()));
+                continue;
+            }
             if json == "null" && leniency == Leniency::Lenient && self.null_means_absent(node, name)
             {
                 is_mended = true;
@@ -313,7 +330,7 @@ impl<'c> Walk<'c> {
             }
             (None, _) => {}
         }
-        if leniency == Leniency::Lenient
+        if leniency != Leniency::Strict
             && let Some(mended) = forms.iter().find_map(|form| self.attempt(form, json, leniency))
         {
             return mended;

@@ -4,6 +4,7 @@ use catalogen_rules::{Constraint, Literal, Pattern};
 use serde_json::Value;
 
 use super::node::Node;
+use super::normalise::TAKES_NULL;
 use super::raw;
 
 /// A compiled schema.
@@ -85,6 +86,7 @@ impl Compiler {
             "additionalProperties" => node.additional = boxed()?,
             "propertyNames" => node.names = boxed()?,
             "required" => node.required = read(keyword, value)?,
+            TAKES_NULL => node.takes_null = read(keyword, value)?,
             "minProperties" => node.min_properties = read(keyword, value)?,
             "maxProperties" => node.max_properties = read(keyword, value)?,
             "prefixItems" => node.prefix_items = nodes()?,

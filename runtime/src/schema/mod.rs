@@ -1,7 +1,9 @@
 //! JSON Schema: putting it in the form that hosts accept, and enforcing it on raw JSON.
 
 mod check;
+pub(crate) mod close;
 mod compile;
+pub(crate) mod derive;
 pub(crate) mod form;
 mod node;
 pub(crate) mod normalise;

@@ -20,6 +20,8 @@ pub(super) struct Node {
     pub additional: Option<Box<Node>>,
     pub names: Option<Box<Node>>,
     pub required: Vec<String>,
+    /// Optional members whose `null` is not advertised, and is left for their Rust type to read.
+    pub takes_null: Vec<String>,
     pub min_properties: usize,
     pub max_properties: Option<usize>,
     pub prefix_items: Vec<Node>,
@@ -73,6 +75,13 @@ impl Type {
 }
 
 impl Node {
+    /// Whether other schemas apply to the same value.
+    pub fn is_composed(&self) -> bool {
+        self.reference.is_some()
+            || self.not.is_some()
+            || [&self.all_of, &self.any_of, &self.one_of].iter().any(|forms| !forms.is_empty())
+    }
+
     pub fn admits_any_text(&self) -> bool {
         let is_free = !self.admits_nothing && self.choices.is_none() && self.constraints.is_empty();
         is_free && self.admits_type(&Shallow::Text("".into()))

@@ -8,6 +8,11 @@ use serde_json::{Map, Value, json};
 
 type Keywords = Map<String, Value>;
 
+/// On the schema of an `Option<Option<T>>`, where `null` differs from leaving it out.
+pub(crate) const CLEARABLE: &str = "x-catalogen-clearable";
+/// On an object's schema, for the checker alone: its members that are an `Option`.
+pub(super) const TAKES_NULL: &str = "x-catalogen-takes-null";
+
 /// Which way the described values travel.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Direction {
@@ -33,20 +38,6 @@ pub(crate) fn adopt_definitions(schema: &mut Keywords, generator: &mut SchemaGen
     }
 }
 
-/// Has derived structs refuse unknown fields, which serde would drop without a word.
-pub(crate) fn close_records(schema: &mut Schema) {
-    let Some(keywords) = schema.as_object_mut() else { return };
-    let has = |keyword: &str| keywords.contains_key(keyword);
-    // Fields that are spread over several schemas are unknown to each.
-    if has("allOf") || has("$ref") || (has("properties") && (has("oneOf") || has("anyOf"))) {
-        return;
-    }
-    if has("properties") && !has("patternProperties") {
-        keywords.entry("additionalProperties").or_insert(false.into());
-    }
-    transform_subschemas(&mut close_records, schema);
-}
-
 /// Completes a root schema with the recursive types that it refers to, and normalises it.
 pub(crate) fn finish(
     mut root: Schema,
@@ -66,7 +57,7 @@ pub(crate) fn normalise(schema: &mut Schema, direction: Direction) {
     if direction == Direction::In {
         make_optional_members_not_nullable(keywords);
     }
-    keywords.retain(|keyword, _| !keyword.starts_with("x-catalogen-"));
+    keywords.retain(|keyword, _| !keyword.starts_with("x-catalogen-") || keyword == TAKES_NULL);
     replace_own_formats(keywords);
     split_type_list(keywords);
     if let Some(constant) = keywords.shift_remove("const") {
@@ -88,12 +79,31 @@ pub(crate) fn normalise(schema: &mut Schema, direction: Direction) {
 fn make_optional_members_not_nullable(object: &mut Keywords) {
     let required = object.get("required").and_then(Value::as_array).cloned().unwrap_or_default();
     let Some(Value::Object(members)) = object.get_mut("properties") else { return };
+    let mut takes_null = Vec::new();
     for (name, member) in members {
-        if let Value::Object(member) = member
-            && !required.iter().any(|required| required == name)
+        let Value::Object(member) = member else { continue };
+        if member.contains_key(CLEARABLE) {
+            member.retain(|keyword, value| keyword != "default" || !value.is_null());
+        } else if !required.iter().any(|required| required == name)
+            && remove_null(member)
+            && !member.contains_key("default")
         {
-            remove_null(member);
+            takes_null.push(name.clone());
         }
+    }
+    if !takes_null.is_empty() {
+        object.insert(TAKES_NULL.to_owned(), takes_null.into());
+    }
+}
+
+/// Takes out what was only for the checker.
+pub(crate) fn remove_notes(schema: &mut Value) {
+    fn remove(schema: &mut Schema) {
+        schema.as_object_mut().and_then(|keywords| keywords.shift_remove(TAKES_NULL));
+        transform_subschemas(&mut remove, schema);
+    }
+    if let Ok(schema) = schema.try_into() {
+        remove(schema);
     }
 }
 

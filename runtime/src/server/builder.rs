@@ -119,6 +119,7 @@ impl Builder {
         let items = self.items.into_iter().map(Ok).chain(annotated);
         let mut problems: Vec<_> =
             items.filter_map(|item| item.and_then(|item| surface.add(item)).err()).collect();
+        problems.extend(self.states.conflicts);
         if problems.is_empty() {
             problems.extend(surface.finish().err());
         }

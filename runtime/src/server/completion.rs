@@ -8,6 +8,7 @@ use super::Exchange;
 use super::run::{Run, Step};
 use crate::context::Memo;
 use crate::schema::raw;
+use crate::shares::Key;
 use crate::wire::{Answer, Fault};
 use crate::{Arguments, ToolError};
 
@@ -52,14 +53,14 @@ impl Exchange<'_> {
         let mut values = match signature.completers.get(&name) {
             None => choices(&signature.schema["properties"][&name], &value),
             Some(completer) => {
-                let _permit = self.core.calls.acquire().await;
+                let context = self.context(Memo::default());
+                let limit = self.core.limits.call_time;
+                let waited = match self.take_place(&context, Key::of("completions"), limit).await {
+                    Ok(waited) => waited,
+                    Err(error) => return self.halted(&name, error.into()),
+                };
                 let typed = Arguments::of(&[("value", raw::quote(&value))]);
-                let mut run = Run::start(
-                    completer,
-                    typed,
-                    self.context(Memo::default()),
-                    self.core.limits.call_time,
-                );
+                let mut run = Run::start(completer, typed, context, limit, waited);
                 match run.step().await {
                     Step::Done(Ok(values)) => values,
                     Step::Done(Err(error)) => return self.halted(&name, error.into()),

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
 
 use futures_util::FutureExt as _;
 use serde_json::json;
-use tokio::sync::SemaphorePermit;
 
 use super::Exchange;
 use super::run::{Run, Step};
@@ -14,6 +14,7 @@ use crate::error::Cause;
 use crate::lock::Mutex;
 use crate::manifest::Entry;
 use crate::schema::raw;
+use crate::shares::{Holder, Key};
 use crate::wire::shape::{self, Structure};
 use crate::wire::{Answer, Fault, FaultKind, Feature, Revision};
 use crate::{Arguments, Context, Output, ToolError};
@@ -39,9 +40,9 @@ impl From<Fault> for Halt {
 }
 
 /// A run that has its place among the calls in flight.
-pub(super) struct Started<'a, T> {
+pub(super) struct Started<T: Send + 'static> {
     pub run: Run<T>,
-    pub permit: Option<SemaphorePermit<'a>>,
+    source: Key,
     /// Kept where the handler may ask, to bind `requestState` to them.
     pub arguments: Option<Arguments>,
 }
@@ -180,7 +181,7 @@ impl Exchange<'_> {
         &self,
         entry: &Entry<D, T>,
         arguments: Arguments,
-    ) -> Result<Started<'_, T>, Halt> {
+    ) -> Result<Started<T>, Halt> {
         let params = &self.request.params;
         let is_later_round = params.request_state.is_some() || params.input_responses.is_some();
         let memo = if is_later_round && self.is_modern() {
@@ -188,11 +189,33 @@ impl Exchange<'_> {
         } else {
             Memo::default()
         };
-        let permit = self.core.calls.acquire().await.ok();
         let kept = entry.handler.may_ask.then(|| arguments.clone());
         let time_limit = entry.timeout.unwrap_or(self.core.limits.call_time);
-        let run = Run::start(&entry.handler, arguments, self.context(memo), time_limit);
-        Ok(Started { run, permit, arguments: kept })
+        let context = self.context(memo);
+        let waited = self.take_place(&context, entry.source, time_limit).await?;
+        let run = Run::start(&entry.handler, arguments, context, time_limit, waited);
+        Ok(Started { run, source: entry.source, arguments: kept })
+    }
+
+    /// Gives the call a place among those in flight, and returns how long it waited for one.
+    pub(super) async fn take_place(
+        &self,
+        context: &Context,
+        source: Key,
+        patience: Duration,
+    ) -> Result<Duration, ToolError> {
+        let holder = Holder { caller: self.peer.share, source: Some(source) };
+        if let Some(permit) = self.core.calls.try_acquire(holder, 1) {
+            context.0.place.hold(Some(permit));
+            return Ok(Duration::ZERO);
+        }
+        let began = Instant::now();
+        let turn = Box::pin(tokio::time::timeout(patience, self.core.calls.acquire(holder, 1)));
+        let permit = turn.await.map_err(|_| {
+            ToolError::new("The call timed out while it waited for others to finish, and did not run. Try again later.")
+        })?;
+        context.0.place.hold(Some(permit));
+        Ok(began.elapsed())
     }
 
     pub(super) fn context(&self, memo: Memo) -> Context {
@@ -213,12 +236,13 @@ impl Exchange<'_> {
             dialogue: Dialogue::resuming(memo),
             reports: Mutex::new(Reports { outlet, progress_token, log_level, last_progress: None }),
             stop: Default::default(),
+            place: Default::default(),
             is_personal: false.into(),
             wants_task: false.into(),
         }))
     }
 
-    async fn finish<T: Send + 'static>(&self, mut started: Started<'_, T>) -> Result<T, Halt> {
+    async fn finish<T: Send + 'static>(&self, mut started: Started<T>) -> Result<T, Halt> {
         loop {
             let questions = match started.run.step().await {
                 Step::Done(result) => return Ok(result?),
@@ -228,8 +252,11 @@ impl Exchange<'_> {
                 return Err(Halt::Answered(self.suspend(started, questions).boxed().await?));
             }
             // A call that waits for the user must not keep other calls out.
-            started.permit = None;
-            self.ask_live(&started.run.context, questions).boxed().await?;
+            let context = &started.run.context;
+            context.0.place.hold(None);
+            let answers = self.ask_live(questions).boxed().await?;
+            self.take_place(context, started.source, started.run.time_left()).boxed().await?;
+            answers.into_iter().for_each(|(key, answer)| context.0.dialogue.supply(key, answer));
         }
     }
 }

@@ -17,11 +17,12 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde_json::Value;
-use tokio::sync::{Notify, Semaphore, SetOnce};
+use tokio::sync::{Notify, SetOnce};
 
 use crate::context::Services;
 use crate::lock::Mutex;
 use crate::seal::Sealer;
+use crate::shares::{Key, Shares};
 use crate::wire::{Client, Outlet, Request};
 use crate::{Caller, Limits, Notifier, StartError, store};
 
@@ -40,8 +41,9 @@ pub(crate) struct Core {
     pub limits: Limits,
     /// Set at the end of input or on a signal, to end whatever would wait for a client.
     pub closing: SetOnce<()>,
-    calls: Semaphore,
-    subscriptions: Arc<Semaphore>,
+    calls: Shares,
+    subscriptions: Shares,
+    task_places: Shares,
     /// The tasks that run here, each with a way to make it look at the store.
     pub tasks: Mutex<HashMap<String, Arc<Notify>>>,
 }
@@ -52,6 +54,8 @@ pub(crate) struct Peer {
     /// Absent for modern HTTP.
     pub session: Option<Arc<Session>>,
     pub caller: Arc<Caller>,
+    /// Whose share of the limits it uses. Absent where callers cannot be told apart.
+    pub share: Option<Key>,
     pub outlet: Arc<dyn Outlet>,
 }
 
@@ -72,6 +76,7 @@ impl Server {
 
     fn new(surface: Surface, limits: Limits) -> Result<Self, StartError> {
         let limits = limits.overridden_by_env()?;
+        crate::open_files::raise_limit();
         let services = Services {
             store: store::from_env(&surface.name)?,
             notifier: Notifier::default(),
@@ -82,8 +87,9 @@ impl Server {
             surface: Mutex::new(surface.into()),
             services: services.into(),
             closing: SetOnce::new(),
-            calls: Semaphore::new(limits.calls),
-            subscriptions: Semaphore::new(limits.streams).into(),
+            calls: Shares::new(limits.calls),
+            subscriptions: Shares::new(limits.streams),
+            task_places: Shares::new(limits.streams),
             tasks: Mutex::default(),
             limits,
         })))

@@ -9,7 +9,7 @@ use super::invoke::{Halt, Started};
 use crate::context::{Memo, Questions, is_confirmation};
 use crate::schema::raw;
 use crate::wire::{Answer, Fault, shape};
-use crate::{Arguments, Context, ToolError, seal};
+use crate::{Arguments, ToolError, seal};
 
 /// What `requestState` holds.
 #[derive(Default, Serialize, Deserialize)]
@@ -37,15 +37,15 @@ impl Exchange<'_> {
     }
 
     /// Ends this round.
-    pub(super) async fn suspend<T>(
+    pub(super) async fn suspend<T: Send + 'static>(
         &self,
-        started: Started<'_, T>,
+        started: Started<T>,
         questions: Questions,
     ) -> Result<Answer, Fault> {
         let context = &started.run.context;
         context.call_id();
         let memo = context.0.dialogue.with_memo(|memo| memo.clone());
-        drop(started.run);
+        started.run.suspend();
         let confirming: Vec<_> =
             questions.keys().filter(|key| is_confirmation(key)).cloned().collect();
         let is_single_use =
@@ -53,7 +53,7 @@ impl Exchange<'_> {
         let ticket = is_single_use.then(|| format!("ticket/{}", seal::random_id()));
         let life = self.core.limits.answer_time;
         if let Some(ticket) = &ticket {
-            self.core.services.store.put(ticket, "", life).await?;
+            self.core.services.store.put(ticket, "", life, &self.peer.caller.identity).await?;
         }
         let binding = self.binding(&started.arguments.unwrap_or_default());
         let state = self.core.sealer.seal(&binding, &State { memo, confirming, ticket }, life);
@@ -100,9 +100,8 @@ impl Exchange<'_> {
     /// Sends the questions as requests of our own, and waits for all the answers.
     pub(super) async fn ask_live(
         &self,
-        context: &Context,
         questions: Questions,
-    ) -> Result<(), Halt> {
+    ) -> Result<Vec<(String, Value)>, Halt> {
         let session = self.session()?;
         let ask = |(key, question): (String, Value)| async move {
             let id = seal::random_id();
@@ -112,12 +111,11 @@ impl Exchange<'_> {
             let answer = reply.await.ok_or_else(|| {
                 ToolError::new("The client could not put the question to the user.")
             })?;
-            context.0.dialogue.supply(key, answer);
-            Ok::<(), ToolError>(())
+            Ok::<_, ToolError>((key, answer))
         };
         let reason = tokio::select! {
             biased;
-            answered = try_join_all(questions.into_iter().map(ask)) => return Ok(answered.map(drop)?),
+            answered = try_join_all(questions.into_iter().map(ask)) => return Ok(answered?),
             () = tokio::time::sleep(self.core.limits.answer_time) => "The user did not answer in time.",
             _ = self.core.closing.wait() => "The connection closed before the user answered.",
             _ = session.ended.wait() => "The session ended before the user answered.",

@@ -1,4 +1,4 @@
-//! One run of a handler, under the limits on calls in flight and on time.
+//! One run of a handler, under the limit on its time.
 
 use std::future::poll_fn;
 use std::pin::Pin;
@@ -8,8 +8,11 @@ use std::time::Duration;
 use tokio::time::Sleep;
 
 use crate::context::Questions;
-use crate::relay::Running;
+use crate::relay::{self, Running};
 use crate::{Arguments, Context, Handler, ToolError};
+
+/// For a handler that waits for its cancellation.
+const CLEAN_UP_TIME: Duration = Duration::from_secs(5);
 
 pub(super) enum Step<T> {
     Done(Result<T, ToolError>),
@@ -17,7 +20,7 @@ pub(super) enum Step<T> {
 }
 
 /// Dropping a run that is not done cancels it.
-pub(super) struct Run<T> {
+pub(super) struct Run<T: Send + 'static> {
     running: Running<Result<T, ToolError>>,
     pub context: Context,
     time_limit: Duration,
@@ -28,14 +31,23 @@ pub(super) struct Run<T> {
 }
 
 impl<T: Send + 'static> Run<T> {
+    /// The time that it `waited` for a place counts towards its limit.
     pub fn start(
         handler: &Handler<T>,
         arguments: Arguments,
         context: Context,
         time_limit: Duration,
+        waited: Duration,
     ) -> Self {
         let running = handler.start(arguments, context.clone());
-        Self { running, context, time_limit, timer: None, time_left: time_limit, is_done: false }
+        Self {
+            running,
+            context,
+            time_limit,
+            timer: None,
+            time_left: time_limit.saturating_sub(waited),
+            is_done: false,
+        }
     }
 
     /// Runs until the handler ends or asks. The clock stops at a question, until the next step.
@@ -85,20 +97,33 @@ impl<T: Send + 'static> Run<T> {
             ))))
         })
     }
-}
 
-impl<T> Run<T> {
+    pub fn time_left(&self) -> Duration {
+        self.time_left
+    }
+
     /// Stops progress and log messages, since the response is about to leave.
     pub fn silence(&self) {
         self.context.0.reports.lock().outlet = None;
     }
+
+    /// Drops a handler that will run again in the next round, and so must not clean up.
+    pub fn suspend(mut self) {
+        self.is_done = true;
+        let context = self.context.clone();
+        drop(self);
+        context.0.stop.set();
+    }
 }
 
-impl<T> Drop for Run<T> {
+impl<T: Send + 'static> Drop for Run<T> {
     fn drop(&mut self) {
         self.silence();
-        if !self.is_done {
-            let _ = self.context.0.stop.set(());
+        if !self.is_done && self.context.0.stop.set() {
+            let running = self.running.hand_over();
+            relay::workers().spawn(async move {
+                tokio::time::timeout(CLEAN_UP_TIME, poll_fn(|cx| running.poll(cx))).await.is_ok()
+            });
         }
     }
 }

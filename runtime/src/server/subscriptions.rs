@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use tokio::sync::OwnedSemaphorePermit;
 use tokio::sync::broadcast::Receiver;
 use tokio::sync::broadcast::error::RecvError;
 
 use super::{Core, Exchange, Session};
 use crate::notifier::Change;
 use crate::schema::raw;
+use crate::shares::{Holder, Key, Permit};
 use crate::wire::{self, Answer, Fault, FaultKind, Outlet, Reply};
 
 const SUBSCRIPTION_ID: &str = "io.modelcontextprotocol/subscriptionId";
@@ -58,9 +58,8 @@ fn notification(change: &Change, mut params: Value) -> String {
 }
 
 impl Core {
-    pub fn admit_subscription(&self) -> Result<OwnedSemaphorePermit, Fault> {
-        let permit = self.subscriptions.clone().try_acquire_owned();
-        permit.map_err(|_| {
+    pub fn admit_subscription(&self, caller: Option<Key>) -> Result<Permit, Fault> {
+        self.subscriptions.try_acquire(Holder::caller(caller), 1).ok_or_else(|| {
             FaultKind::Busy.because("Too many subscriptions are open; close one first")
         })
     }
@@ -134,7 +133,7 @@ impl Exchange<'_> {
         filter.resource_subscriptions.truncate(MOST_URIS);
         filter.resource_subscriptions.retain(|uri| self.may_watch(uri).is_ok());
 
-        let _permit = self.core.admit_subscription()?;
+        let _permit = self.core.admit_subscription(self.peer.share)?;
         let changes = self.core.services.notifier.subscribe();
         let meta = json!({ SUBSCRIPTION_ID: self.request_id() });
         let outlet = &self.peer.outlet;

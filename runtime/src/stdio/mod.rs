@@ -3,7 +3,7 @@
 pub(crate) mod guard;
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, BufWriter, IsTerminal, Read, Stdin, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, IsTerminal, Read, Write};
 use std::ops::ControlFlow;
 use std::sync::{Arc, Condvar, PoisonError};
 use std::task::{Context, Waker};
@@ -26,11 +26,10 @@ impl Server {
     /// Serves on stdin and stdout until the input ends and the calls in flight are answered.
     pub fn serve_stdio(&self) -> Result<(), StartError> {
         settings::start_logging()?;
-        let output = Arc::new(Output(Mutex::new(BufWriter::with_capacity(
-            BUFFER_BYTES,
-            guard::protocol_stdout()?,
-        ))));
-        if io::stdin().is_terminal() {
+        let streams = guard::protocol_streams()?;
+        let output =
+            Arc::new(Output(Mutex::new(BufWriter::with_capacity(BUFFER_BYTES, streams.output))));
+        if streams.input.is_terminal() {
             eprintln!(
                 "{} is waiting for an MCP client on stdin. Try --help, or press Ctrl-D to stop.",
                 self.0.surface().name
@@ -40,13 +39,14 @@ impl Server {
         let peer = Peer {
             session: Some(session.clone()),
             caller: Caller::from_env().into(),
+            share: None,
             outlet: output.clone(),
         };
         relay::workers().spawn(self.0.notify_legacy(session, peer.outlet.clone()));
         let shared =
             Arc::new(Shared { core: self.0.clone(), peer, output, backlog: Backlog::default() });
         let mut reader = Reader {
-            input: BufReader::with_capacity(BUFFER_BYTES, io::stdin()),
+            input: BufReader::with_capacity(BUFFER_BYTES, streams.input),
             shared: shared.clone(),
             current: None,
         };
@@ -112,7 +112,7 @@ impl Drop for InBacklog {
 }
 
 struct Reader {
-    input: BufReader<Stdin>,
+    input: BufReader<File>,
     shared: Arc<Shared>,
     /// The request whose handler runs between turns, and its weight.
     current: Option<(BoxFuture<'static, ()>, usize)>,

@@ -2,11 +2,16 @@ use std::collections::HashMap;
 use std::future::ready;
 use std::time::{Duration, Instant};
 
-use super::{Pending, Store};
+use super::{Pending, Store, Write};
 use crate::ToolError;
+use crate::error::Cause;
 use crate::lock::Mutex;
+use crate::shares::{Holder, Key, Permit, Shares};
 
-const MOST_BYTES: usize = 128 << 20;
+/// Above this, a value is a task's result or the like.
+const SMALL_BYTES: usize = 1024;
+const MAX_LARGE_BYTES: usize = 128 << 20;
+const MAX_BYTES_OF_A_KIND: usize = 32 << 20;
 const SWEEP_EVERY: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
@@ -15,14 +20,16 @@ pub(crate) struct Memory(Mutex<Entries>);
 #[derive(Default)]
 struct Entries {
     by_key: HashMap<String, Entry>,
-    /// Can overcount between sweeps.
-    bytes: usize,
+    /// One for large values, and one for each first part of a key. So tasks, however many, never
+    /// take the room of confirmations.
+    budgets: HashMap<String, Shares>,
     swept: Option<Instant>,
 }
 
 struct Entry {
     value: String,
     expiry: Instant,
+    _room: Permit,
 }
 
 impl Entries {
@@ -30,43 +37,38 @@ impl Entries {
         self.by_key.get(key).filter(|entry| entry.expiry > Instant::now())
     }
 
-    fn set(
-        &mut self,
-        key: &str,
-        value: &str,
-        life: Duration,
-        replace: bool,
-    ) -> Result<bool, ToolError> {
-        let size = |key: &str, value: &str| key.len() + value.len() + size_of::<(String, Entry)>();
+    fn set(&mut self, write: Write<'_>) -> Result<bool, ToolError> {
         let now = Instant::now();
         if self.swept.is_none_or(|swept| now - swept > SWEEP_EVERY) {
             self.by_key.retain(|_, entry| entry.expiry > now);
-            self.bytes = self.by_key.iter().map(|(key, entry)| size(key, &entry.value)).sum();
             self.swept = Some(now);
         }
-        if !replace && self.live(key).is_some() {
+        if !write.replaces && self.live(write.key).is_some() {
             return Ok(false);
         }
-        if self.bytes + size(key, value) > MOST_BYTES {
-            return Err(ToolError::internal(
-                "the in-memory store is full; set CATALOGEN_STORE_URL",
-            ));
-        }
-        self.bytes += size(key, value);
-        self.by_key.insert(key.to_owned(), Entry { value: value.to_owned(), expiry: now + life });
+        let room = self.room_for(write).ok_or_else(|| {
+            let message = "This caller has too much stored on the server; try again later.";
+            ToolError::caused_by(Cause::Busy, message)
+        })?;
+        let entry = Entry { value: write.value.to_owned(), expiry: now + write.life, _room: room };
+        self.by_key.insert(write.key.to_owned(), entry);
         Ok(true)
+    }
+
+    fn room_for(&mut self, Write { key, value, owner, .. }: Write<'_>) -> Option<Permit> {
+        let (kind, capacity) = match key.split_once('/') {
+            Some((kind, _)) if value.len() <= SMALL_BYTES => (kind, MAX_BYTES_OF_A_KIND),
+            _ => ("", MAX_LARGE_BYTES),
+        };
+        let budget = self.budgets.entry(kind.to_owned()).or_insert_with(|| Shares::new(capacity));
+        let size = key.len() + value.len() + size_of::<(String, Entry)>();
+        budget.try_acquire(Holder::caller(Some(Key::of(owner))), size)
     }
 }
 
 impl Store for Memory {
-    fn set<'a>(
-        &'a self,
-        key: &'a str,
-        value: &'a str,
-        life: Duration,
-        replace: bool,
-    ) -> Pending<'a, bool> {
-        Box::pin(ready(self.0.lock().set(key, value, life, replace)))
+    fn set<'a>(&'a self, write: Write<'a>) -> Pending<'a, bool> {
+        Box::pin(ready(self.0.lock().set(write)))
     }
 
     fn get<'a>(&'a self, key: &'a str) -> Pending<'a, Option<String>> {

@@ -14,16 +14,22 @@ pub(crate) use memory::Memory;
 
 pub(crate) type Pending<'a, T> = BoxFuture<'a, Result<T, ToolError>>;
 
+/// A value to store.
+#[derive(Clone, Copy)]
+pub(crate) struct Write<'a> {
+    pub key: &'a str,
+    pub value: &'a str,
+    pub life: Duration,
+    /// The identity of the caller whose share it takes.
+    pub owner: &'a str,
+    /// Whether it takes the place of a value that is there.
+    pub replaces: bool,
+}
+
 /// Each operation is atomic among all the replicas that share the store.
 pub(crate) trait Store: Send + Sync {
-    /// Sets a value, and says whether it did. One that is there stays unless `replace` is set.
-    fn set<'a>(
-        &'a self,
-        key: &'a str,
-        value: &'a str,
-        life: Duration,
-        replace: bool,
-    ) -> Pending<'a, bool>;
+    /// Sets a value, and says whether it did.
+    fn set<'a>(&'a self, write: Write<'a>) -> Pending<'a, bool>;
 
     fn get<'a>(&'a self, key: &'a str) -> Pending<'a, Option<String>>;
 
@@ -33,12 +39,24 @@ pub(crate) trait Store: Send + Sync {
 
 impl dyn Store {
     /// Sets a value unless there is one, and says whether it did.
-    pub async fn add(&self, key: &str, value: &str, life: Duration) -> Result<bool, ToolError> {
-        self.set(key, value, life, false).await
+    pub async fn add(
+        &self,
+        key: &str,
+        value: &str,
+        life: Duration,
+        owner: &str,
+    ) -> Result<bool, ToolError> {
+        self.set(Write { key, value, life, owner, replaces: false }).await
     }
 
-    pub async fn put(&self, key: &str, value: &str, life: Duration) -> Result<(), ToolError> {
-        self.set(key, value, life, true).await.map(drop)
+    pub async fn put(
+        &self,
+        key: &str,
+        value: &str,
+        life: Duration,
+        owner: &str,
+    ) -> Result<(), ToolError> {
+        self.set(Write { key, value, life, owner, replaces: true }).await.map(drop)
     }
 }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 use catalogen_backends::sql::pool::{Pool, Row, ToSql, Type};
 use tokio::sync::OnceCell;
 
-use super::{Pending, Store};
+use super::{Pending, Store, Write};
 use crate::{StartError, ToolError};
 
 // The lock keeps replicas that start together from creating the table twice.
@@ -73,13 +73,7 @@ impl Postgres {
 }
 
 impl Store for Postgres {
-    fn set<'a>(
-        &'a self,
-        key: &'a str,
-        value: &'a str,
-        life: Duration,
-        replace: bool,
-    ) -> Pending<'a, bool> {
+    fn set<'a>(&'a self, Write { key, value, life, replaces, .. }: Write<'a>) -> Pending<'a, bool> {
         Box::pin(async move {
             if self.writes.fetch_add(1, Ordering::Relaxed).is_multiple_of(WRITES_BETWEEN_SWEEPS) {
                 self.run(SWEEP, key, &[]).await?;
@@ -89,7 +83,7 @@ impl Store for Postgres {
                 .run(
                     SET,
                     key,
-                    &[(&value, Type::TEXT), (&seconds, Type::FLOAT8), (&replace, Type::BOOL)],
+                    &[(&value, Type::TEXT), (&seconds, Type::FLOAT8), (&replaces, Type::BOOL)],
                 )
                 .await?;
             Ok(row.is_some())

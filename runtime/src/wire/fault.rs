@@ -2,6 +2,7 @@ use serde_json::{Value, json};
 
 use super::Revision;
 use crate::ToolError;
+use crate::error::Cause;
 use crate::schema::raw::excerpt;
 
 /// A JSON-RPC error.
@@ -99,6 +100,9 @@ impl Fault {
 /// A failure of the server's own machinery: the log gets the reason, and the client does not.
 impl From<ToolError> for Fault {
     fn from(error: ToolError) -> Self {
+        if error.cause == Cause::Busy {
+            return FaultKind::Busy.because(error.message);
+        }
         tracing::error!("{error}");
         FaultKind::Internal.because("Internal error; the server's log has the details")
     }

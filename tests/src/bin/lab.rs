@@ -68,6 +68,40 @@ async fn sleep(context: &Context, millis: u64) -> u64 {
     millis
 }
 
+/// Block for a while, whether cancelled or not.
+#[mcp_tool]
+fn stubborn(context: &Context, millis: u64) {
+    let _running = Running::start();
+    context.progress(0, None, "");
+    std::thread::sleep(Duration::from_millis(millis));
+}
+
+/// Wait until cancelled, and then clean up.
+#[mcp_tool]
+async fn tidy(context: &Context) {
+    context.progress(0, None, "");
+    tokio::select! {
+        () = std::future::pending() => {}
+        () = context.cancelled() => {
+            tokio::time::sleep(Duration::from_millis(10)).await;
+            eprintln!("cleaned up");
+        }
+    }
+}
+
+/// Run a program that reads all its input, and count the bytes that it got.
+#[mcp_tool]
+fn spawn_reader() -> std::io::Result<usize> {
+    let reader = std::process::Command::new("cat").stdout(std::process::Stdio::piped()).spawn()?;
+    Ok(reader.wait_with_output()?.stdout.len())
+}
+
+/// Make a large result, as a task.
+#[mcp_tool(read_only, task = "required")]
+fn report(bytes: usize) -> String {
+    "x".repeat(bytes)
+}
+
 /// Use a runtime of its own, as blocking HTTP clients do.
 #[mcp_tool]
 fn nested_runtime() -> std::io::Result<u8> {

@@ -85,6 +85,49 @@ fn values() -> impl Strategy<Value = Value> {
     })
 }
 
+fn runner() -> TestRunner {
+    let config = Config { cases: 1500, failure_persistence: None, ..Config::default() };
+    TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha))
+}
+
+/// `value` with some of its parts sent as JSON text, as hosts do.
+fn quoted(value: Value, choices: &mut u32) -> Value {
+    let is_quoted = *choices & 1 == 1;
+    *choices >>= 1;
+    match value {
+        _ if is_quoted => value.to_string().into(),
+        Value::Array(items) => items.into_iter().map(|item| quoted(item, choices)).collect(),
+        Value::Object(members) => {
+            members.into_iter().map(|(name, member)| (name, quoted(member, choices))).collect()
+        }
+        scalar => scalar,
+    }
+}
+
+fn receives_only_what_is_advertised<T: JsonSchema>() {
+    let echo = Handler::blocking(|arguments, _| {
+        Ok(Output::blocks([arguments.json("x").unwrap_or_default().into()]))
+    });
+    let parameter = Parameter::of::<T>("x").keyword("maximum", 2).keyword("maxItems", 1);
+    let server = Server::builder("checker", "1").tool(Tool::new("echo", echo).parameter(parameter));
+    let server = server.build().unwrap();
+    let oracle = jsonschema::validator_for(&server.manifest()["tools"][0]["inputSchema"]).unwrap();
+    let client = Client::from(server);
+    let coerced = std::cell::Cell::new(0);
+    let outcome = runner().run(&(values(), any::<u32>()), |(value, mut choices)| {
+        let sent = quoted(value, &mut choices);
+        if let Ok(blocks) = client.call("echo", json!({ "x": sent })) {
+            let received: Value =
+                serde_json::from_str(blocks[0]["text"].as_str().unwrap()).unwrap();
+            coerced.set(coerced.get() + usize::from(received != sent));
+            prop_assert!(oracle.is_valid(&json!({ "x": received })), "{sent} became {received}");
+        }
+        Ok(())
+    });
+    outcome.unwrap_or_else(|failure| panic!("{}: {failure}", std::any::type_name::<T>()));
+    assert!(coerced.get() > 0, "{} was never coerced", std::any::type_name::<T>());
+}
+
 fn agrees<T: JsonSchema>() {
     let tool = |name, parameter| {
         Tool::new(name, Handler::blocking(|_, _| Ok(Output::blocks([])))).parameter(parameter)
@@ -103,12 +146,7 @@ fn agrees<T: JsonSchema>() {
         .build(&server.manifest()["tools"][1]["inputSchema"])
         .unwrap();
     let (client, accepted) = (Client::from(server), std::cell::Cell::new(0));
-    let config = Config { cases: 1500, failure_persistence: None, ..Config::default() };
-    let outcome = TestRunner::new_with_rng(
-        config,
-        TestRng::deterministic_rng(RngAlgorithm::ChaCha),
-    )
-    .run(&values(), |value| {
+    let outcome = runner().run(&values(), |value| {
         let arguments = json!({ "x": value });
         let is_valid = oracle.is_valid(&arguments);
         accepted.set(accepted.get() + usize::from(is_valid));
@@ -125,6 +163,21 @@ fn agrees<T: JsonSchema>() {
         "{} needs both valid and invalid values",
         std::any::type_name::<T>()
     );
+}
+
+#[mcp_type]
+#[serde(untagged)]
+enum Loose {
+    Count(u32),
+    Flag(bool),
+    Many(Vec<Loose>),
+}
+
+#[test]
+fn what_a_handler_receives_passes_the_advertised_schema() {
+    receives_only_what_is_advertised::<Loose>();
+    receives_only_what_is_advertised::<Untagged>();
+    receives_only_what_is_advertised::<External>();
 }
 
 #[test]

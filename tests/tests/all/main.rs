@@ -3,9 +3,12 @@
 mod articles;
 mod auth;
 mod authoring;
+mod callers;
 mod catalogs;
 mod checker;
+mod fairness;
 mod generate;
+mod handlers;
 mod helpdesks;
 mod http;
 mod mistakes;

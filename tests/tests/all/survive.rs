@@ -247,7 +247,9 @@ prompts:
         "catalog.yaml",
         format!("catalogen: 1\nname: a\ntypes:\n{doubling}  T38: {{ a: string }}\n{tool}"),
     );
-    assert_has(folder.catalogen(&["check", "catalog.yaml"]).failed(), "declare less");
+    assert_has(folder.catalogen(&["check", "catalog.yaml"]).failed(), "`x.a` is required");
+    folder.write("catalog.yaml", folder.read("catalog.yaml").replace(", default: {}", ""));
+    assert!(folder.catalogen(&["manifest", "catalog.yaml"]).succeeded().len() < 50_000);
     folder.write("catalog.yaml", "a: ".to_owned() + &"[".repeat(100_000));
     assert_has(folder.catalogen(&["check", "catalog.yaml"]).failed(), "catalog.yaml:1");
 }

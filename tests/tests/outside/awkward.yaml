@@ -4,12 +4,18 @@ name: awkward
 instructions: &code "\"); panic!(\"{} {0} */ #\"# \\n <b> `a`\r\n    indented [link]\n```\nfence"
 
 sources:
-  api: { http: "${API}" }
+  api: { http: "${API}", failure: { field: *code, is: [a, 1], message: why } }
 
 types:
   Self: { enum: [type, self, 2fa, a-b, a_b, A B, "", é, 中] }
   String: { fields: { type: string, Vec: "Option?" } }
   Path: { a: string }
+  A: { b: B?, c: C?, d: D?, e: E?, all: [F] }
+  B: { c: C?, d: D?, e: E?, f: F?, a: A? }
+  C: { d: D?, e: E?, f: F?, a: A?, b: B? }
+  D: { e: E?, f: F?, a: A?, b: B?, c: C? }
+  E: { f: F?, a: A?, b: B?, c: C?, d: D? }
+  F: { a: A?, b: B?, c: C?, d: D?, e: { type: E, optional: true, description: Links. }, kind: Self }
   Option:
     self: Self
     2fa: boolean?
@@ -44,6 +50,11 @@ tools:
     description: Starts with no letter.
     params: { fn: { enum: [a, b] } }
     http: { source: api, delete: "/{fn}" }
+  linked:
+    description: Its types all link to each other.
+    params: { a: A?, fs: [F], note: string? }
+    returns: A
+    http: { source: api, patch: /linked, clear: [note, a.b] }
 
 resources:
   match: { uri: "odd://text", description: *code, text: *code }
@@ -51,5 +62,5 @@ resources:
 prompts:
   match:
     description: *code
-    params: { type: string, impl: "integer?" }
-    template: "{{ type }} \"#\"## {{ impl }} \\ {x}"
+    params: { type: string, impl: "integer?", sizes: [number], boxes: { map: { fields: { w: number, h: integer } } } }
+    template: "{{ sizes }} {{ boxes }} {{ type }} \"#\"## {{ impl }} \\ {x}"

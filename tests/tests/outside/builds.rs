@@ -58,7 +58,7 @@ fn awkward_names_and_text_compile_clean_and_act_as_served() {
             "call": client.call_confirmed("match", json!({ "tree": tree, "context": ["2030-01-31"] })),
             "wrong shape": client.error("Match", json!({})),
             "text": client.read("odd://text"),
-            "prompt": client.ask("prompts/get", json!({ "name": "match", "arguments": { "type": "{{ a }}", "impl": "7" } })),
+            "prompt": client.ask("prompts/get", json!({ "name": "match", "arguments": { "type": "{{ a }}", "impl": "7", "sizes": "[1]", "boxes": r#"{"b":{"h":1,"w":2},"a":{"w":1,"h":1}}"# } })),
             "sent": service.take().iter().map(|seen| format!("{} {}", seen.uri, seen.body)).collect::<Vec<_>>(),
         })
     });

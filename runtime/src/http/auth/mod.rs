@@ -47,9 +47,8 @@ impl Auth {
             let token = words.next().filter(|token| token.len() >= SHORTEST_TOKEN).ok_or_else(|| {
                 format!("CATALOGEN_TOKEN_{name} needs {SHORTEST_TOKEN} characters or more; make one with `openssl rand -hex 32`")
             })?;
-            let scopes: Vec<_> = words.flat_map(|word| word.split_terminator(',')).collect();
-            let subject = Caller::new(&name.to_lowercase());
-            let caller = if scopes.is_empty() { subject } else { subject.with_scopes(scopes) };
+            let scopes = words.collect::<Vec<_>>().join(" ");
+            let caller = Caller::new(&name.to_lowercase()).with_written_scopes(&scopes);
             if fixed.insert(seal::digest(token), caller.into()).is_some() {
                 return Err(format!(
                     "CATALOGEN_TOKEN_{name} is also another caller's token; give each its own"
@@ -68,7 +67,10 @@ impl Auth {
             let held: Vec<_> = used.iter().filter(|scope| caller.has_scope(scope)).collect();
             let scopes = match held.len() {
                 count if count == used.len() => "may use everything".to_owned(),
-                0 => format!("has none of the scopes {}", name::list(&used)),
+                0 => format!(
+                    "has none of the scopes {}; write those that it needs after it, or `*` for all",
+                    name::list(&used)
+                ),
                 _ => format!("has only {}", name::list(held)),
             };
             format!("The token of `{}` {scopes}.", caller.subject().unwrap_or_default())

@@ -12,8 +12,9 @@ use super::Exchange;
 use super::invoke::Started;
 use super::run::Step;
 use crate::manifest::ToolEntry;
+use crate::shares::Holder;
 use crate::wire::{Answer, Fault, FaultKind, TASKS_EXTENSION};
-use crate::{Output, Task, relay, seal};
+use crate::{Output, Task, ToolError, relay, seal};
 use record::{Ending, Record};
 use runner::{Place, Runner};
 
@@ -37,7 +38,7 @@ impl Exchange<'_> {
             Some(Task::Optional) if self.require_tasks().is_ok() => {}
             _ => return Ok(None),
         }
-        let place = Place::take(self.core, seal::random_id());
+        let place = Place::take(self.core, Holder::caller(self.peer.share), seal::random_id());
         place
             .map(Some)
             .ok_or_else(|| FaultKind::Busy.because("Too many tasks are running; try again later"))
@@ -48,8 +49,8 @@ impl Exchange<'_> {
         &self,
         name: &str,
         tool: &ToolEntry,
-        place: Place,
-        mut started: Started<'_, Output>,
+        mut place: Place,
+        mut started: Started<Output>,
     ) -> Result<Answer, Fault> {
         let first = if tool.handler.may_ask { started.run.first_step().await } else { None };
         let first = match first {
@@ -69,10 +70,14 @@ impl Exchange<'_> {
             life,
             questions: Default::default(),
         };
-        record.save(&*self.core.services.store).await?;
+        record.save(&*self.core.services.store).await.map_err(|error| ToolError {
+            message: format!("The task was stopped, and may have taken effect. {error}"),
+            ..error
+        })?;
         let created = Answer::of_type("task", record.summary("working").to_string());
         let mut run = started.run;
         run.silence();
+        run.context.0.place.hold(place.permit.take());
         run.set_time_limit(tool.timeout.unwrap_or(life));
         let runner =
             Runner { place, record, run, tool: name.to_owned(), structure: tool.details.structure };

@@ -61,12 +61,17 @@ impl Record {
 
     pub async fn save(&mut self, store: &Stored) -> Result<(), ToolError> {
         self.seen = SystemTime::now();
-        store.put(&format!("task/{}", self.id), &shape::to_json(self), self.life_left()).await
+        store
+            .put(&format!("task/{}", self.id), &shape::to_json(self), self.life_left(), &self.owner)
+            .await
     }
 
     pub async fn end(&self, store: &Stored, ending: &Ending) -> Result<(), ToolError> {
         let json = shape::to_json(&(SystemTime::now(), ending));
-        store.add(&format!("task/{}/end", self.id), &json, self.life_left()).await.map(drop)
+        store
+            .add(&format!("task/{}/end", self.id), &json, self.life_left(), &self.owner)
+            .await
+            .map(drop)
     }
 
     pub async fn ending(&self, store: &Stored) -> Result<Option<(SystemTime, Ending)>, ToolError> {
@@ -80,7 +85,12 @@ impl Record {
         answer: &Value,
     ) -> Result<(), ToolError> {
         store
-            .add(&format!("task/{}/answer/{key}", self.id), &answer.to_string(), self.life_left())
+            .add(
+                &format!("task/{}/answer/{key}", self.id),
+                &answer.to_string(),
+                self.life_left(),
+                &self.owner,
+            )
             .await
             .map(drop)
     }

@@ -7,11 +7,13 @@ use serde_json::value::RawValue;
 use tokio::sync::Notify;
 
 use super::record::{Ending, POLL_EVERY, PRESUMED_DEAD, Record};
+use crate::error::Cause;
 use crate::server::Core;
 use crate::server::invoke::tool_answer;
 use crate::server::run::{Run, Step};
-use crate::wire::Revision;
+use crate::shares::{Holder, Permit};
 use crate::wire::shape::Structure;
+use crate::wire::{Fault, Revision};
 use crate::{Output, ToolError};
 
 /// A task's place among those that run here.
@@ -19,14 +21,16 @@ pub(in crate::server) struct Place {
     core: Arc<Core>,
     pub id: String,
     nudge: Arc<Notify>,
+    /// It passes to the handler, which may outlast a cancelled task.
+    pub permit: Option<Permit>,
 }
 
 impl Place {
-    pub fn take(core: &Arc<Core>, id: String) -> Option<Self> {
-        let mut tasks = core.tasks.lock();
-        let nudge = (tasks.len() < core.limits.streams).then(Arc::<Notify>::default)?;
-        tasks.insert(id.clone(), nudge.clone());
-        Some(Self { core: core.clone(), id, nudge })
+    pub fn take(core: &Arc<Core>, holder: Holder, id: String) -> Option<Self> {
+        let permit = core.task_places.try_acquire(holder, 1)?;
+        let nudge = Arc::<Notify>::default();
+        core.tasks.lock().insert(id.clone(), nudge.clone());
+        Some(Self { core: core.clone(), id, nudge, permit: Some(permit) })
     }
 }
 
@@ -46,11 +50,16 @@ pub(super) struct Runner {
 
 impl Runner {
     pub async fn see_through(mut self, first: Option<Step<Output>>) {
-        let Some(ending) = self.drive(first).await else { return };
+        let Some(mut ending) = self.drive(first).await else { return };
         drop(self.run);
         let store = &*self.place.core.services.store;
         // The result exists nowhere else, so outlast a short outage of the store.
         while let Err(error) = self.record.end(store, &ending).await {
+            if error.cause == Cause::Busy && matches!(ending, Ending::Completed(_)) {
+                let message = format!("The task ran, but its result could not be kept. {error}");
+                ending = Ending::Failed(Fault::from(ToolError { message, ..error }).to_json());
+                continue;
+            }
             tracing::error!("cannot save a task's result: {error}");
             if self.record.seen.elapsed().is_ok_and(|silence| silence > PRESUMED_DEAD) {
                 break;
