@@ -5,9 +5,10 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 pub use encoding_rs::Encoding;
+use serde::{Deserialize, Serialize};
 
 /// Something wrong at a place in a file.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Problem {
     /// Where.
     pub place: Place,
@@ -16,7 +17,7 @@ pub struct Problem {
 }
 
 /// A line of a file, or a row of a sheet.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Place {
     /// The file.
     pub file: std::sync::Arc<PathBuf>,
@@ -62,7 +63,8 @@ pub(crate) fn open(
         .encoding(encoding)
         .bom_override(true)
         .strip_bom(true)
-        .utf8_passthru(true)
+        // With it, the decoder would ignore a UTF-8 mark in favour of `encoding`.
+        .utf8_passthru(encoding.is_none())
         .build(File::open(file)?))
 }
 

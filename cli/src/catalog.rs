@@ -11,10 +11,10 @@ pub fn load(file: &Path) -> anyhow::Result<Catalog> {
     sound(check(file, Depth::Errors))
 }
 
-/// The catalog, or else a failure once its mistakes are shown.
+/// The catalog, or else a failure, once its mistakes and warnings are shown.
 pub fn sound(checked: Checked) -> anyhow::Result<Catalog> {
+    eprint!("{}", checked.diagnostics.render(true));
     checked.catalog.ok_or_else(|| {
-        eprint!("{}", checked.diagnostics.render(true));
         eprintln!(
             "The catalog has {}.",
             counted(checked.diagnostics.count(Severity::Error), "error")

@@ -9,6 +9,7 @@ mod inspect;
 mod remote;
 mod serve;
 mod testing;
+mod watch;
 mod write;
 
 use std::process::ExitCode;

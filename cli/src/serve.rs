@@ -1,34 +1,32 @@
 //! `catalogen serve`
 
-use std::collections::HashSet;
-use std::path::{Path, PathBuf};
-use std::sync::mpsc;
-use std::time::Duration;
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
 
 use anstream::eprintln;
 use catalogen::{Builder, Options, Server};
-use catalogen_codegen::{Checked, Depth, check};
-use notify::{Event, EventKind, RecursiveMode, Watcher};
+use catalogen_codegen::{Checked, Depth, check, check_text};
 
 use crate::arguments::Serve;
 use crate::catalog;
-
-/// An editor saves in several steps, and a checkout changes many files.
-const QUIET: Duration = Duration::from_millis(100);
+use crate::watch::Watch;
 
 pub fn serve(arguments: Serve) -> anyhow::Result<()> {
-    let checked = check(&arguments.file, Depth::Errors);
-    let inputs = checked.inputs.clone();
+    let began = SystemTime::now();
+    let mut checked = check(&arguments.file, Depth::Errors);
+    let inputs = std::mem::take(&mut checked.inputs);
+    let good_text = std::mem::take(&mut checked.text);
     let server = builder(checked, arguments.watch)?.build()?;
     if arguments.watch {
-        let mut watch = Watch::new(arguments.file, server.clone())?;
-        watch.follow(&inputs);
-        std::thread::spawn(move || watch.run());
+        let watch = Watch::new(&inputs, began)?;
+        let reloader = Reloader { file: arguments.file, server: server.clone(), good_text };
+        std::thread::spawn(move || reloader.run(watch));
     }
     let mut options = Options::default();
-    (options.http, options.public) = (arguments.http, arguments.public);
-    (options.allowed_origins, options.allowed_hosts) =
-        (arguments.allow_origin, arguments.allow_host);
+    options.http = arguments.http;
+    options.public = arguments.public;
+    options.allowed_origins = arguments.allow_origin;
+    options.allowed_hosts = arguments.allow_host;
     Ok(server.serve(&options)?)
 }
 
@@ -43,79 +41,46 @@ fn builder(checked: Checked, may_change: bool) -> anyhow::Result<Builder> {
     Ok(if may_change { builder.cache_lists(Duration::ZERO) } else { builder })
 }
 
-struct Watch {
+struct Reloader {
     file: PathBuf,
     server: Server,
-    watcher: notify::RecommendedWatcher,
-    events: mpsc::Receiver<notify::Result<Event>>,
-    /// Absolute.
-    inputs: HashSet<PathBuf>,
+    /// The last catalog that had no mistakes.
+    good_text: String,
 }
 
-impl Watch {
-    fn new(file: PathBuf, server: Server) -> notify::Result<Self> {
-        let (sender, events) = mpsc::channel();
-        let watcher = notify::RecommendedWatcher::new(
-            sender,
-            notify::Config::default().with_follow_symlinks(false),
-        )?;
-        Ok(Self { file, server, watcher, events, inputs: HashSet::new() })
-    }
-
-    /// A file is watched through its folder, since editors replace files and do not write into them.
-    fn follow(&mut self, inputs: &[PathBuf]) {
-        let to_come = |input: &Path| {
-            Some(input.parent()?.join(".").canonicalize().ok()?.join(input.file_name()?))
-        };
-        self.inputs.extend(
-            inputs.iter().filter_map(|input| input.canonicalize().ok().or_else(|| to_come(input))),
-        );
-        let (folders, parents) = (
-            self.inputs.iter().filter(|input| input.is_dir()),
-            self.inputs.iter().filter_map(|input| input.parent()),
-        );
-        let is_covered = |parent: &&Path| self.inputs.iter().any(|input| parent.starts_with(input));
-        let flat = parents
-            .filter(|parent| !is_covered(parent))
-            .map(|parent| (parent, RecursiveMode::NonRecursive));
-        for (path, mode) in
-            flat.chain(folders.map(|folder| (folder.as_path(), RecursiveMode::Recursive)))
-        {
-            if let Err(error) = self.watcher.watch(path, mode) {
-                eprintln!("warning: cannot watch `{}`: {error}", path.display());
-            }
-        }
-    }
-
-    fn is_edit(&self, event: &notify::Result<Event>) -> bool {
-        // Loading opens the files too, and that must not count.
-        let touches_input = |event: &Event| {
-            event.paths.iter().any(|path| path.ancestors().any(|above| self.inputs.contains(above)))
-        };
-        event.as_ref().map_or(true, |event| {
-            event.need_rescan()
-                || (!matches!(event.kind, EventKind::Access(_)) && touches_input(event))
-        })
-    }
-
-    fn run(mut self) {
-        while self.events.iter().any(|event| self.is_edit(&event)) {
-            let mut last_edit = std::time::Instant::now();
-            while let Ok(event) =
-                self.events.recv_timeout(QUIET.saturating_sub(last_edit.elapsed()))
-            {
-                last_edit =
-                    if self.is_edit(&event) { std::time::Instant::now() } else { last_edit };
-            }
+impl Reloader {
+    fn run(mut self, mut watch: Watch) {
+        loop {
+            let only_catalog_changed = watch.wait().iter().all(|input| input.ends_with(&self.file));
+            let began = SystemTime::now();
+            let mut inputs = Vec::new();
             let checked = check(&self.file, Depth::Errors);
-            self.follow(&checked.inputs);
-            match builder(checked, true).and_then(|builder| Ok(self.server.replace(builder)?)) {
-                Ok(()) => eprintln!("Reloaded {}.", self.file.display()),
-                Err(error) => eprintln!(
-                    "{}",
-                    format!("{error}\nThe last good version is still being served.").trim_start()
-                ),
+            let text = checked.text.clone();
+            if self.replace(checked, &mut inputs) {
+                self.good_text = text;
+                eprintln!("Reloaded {}.", self.file.display());
+            } else if only_catalog_changed {
+                eprintln!("The last good version of the catalog is still being served.");
+            } else {
+                let checked = check_text(&self.file, self.good_text.clone(), Depth::Articles);
+                let articles = if self.replace(checked, &mut inputs) {
+                    "as they are now, without those in doubt"
+                } else {
+                    "as they were"
+                };
+                eprintln!(
+                    "The last good version of the catalog is being served, with the articles {articles}."
+                );
             }
+            watch.add(&inputs, began);
         }
+    }
+
+    /// Serves `checked` if it is sound, and adds what it was read from to `inputs`.
+    fn replace(&self, mut checked: Checked, inputs: &mut Vec<PathBuf>) -> bool {
+        inputs.append(&mut checked.inputs);
+        let replaced =
+            builder(checked, true).and_then(|builder| Ok(self.server.replace(builder)?));
+        replaced.inspect_err(|error| eprintln!("{error}")).is_ok()
     }
 }

@@ -25,7 +25,13 @@ pub fn compile(file: impl AsRef<Path>) {
     let checked = check(file.as_ref(), Depth::Errors);
     checked.inputs.iter().for_each(|input| println!("cargo::rerun-if-changed={}", input.display()));
     let failure = match checked.catalog.as_ref().map(write_module) {
-        Some(Ok(())) => return,
+        Some(Ok(())) => {
+            return checked
+                .diagnostics
+                .render(false)
+                .lines()
+                .for_each(|line| println!("cargo::warning={line}"));
+        }
         Some(Err(error)) => error.to_string(),
         None => checked.diagnostics.render(false),
     };

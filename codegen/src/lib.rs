@@ -24,7 +24,7 @@ pub mod starter;
 mod syntax;
 mod yaml_writer;
 
-pub use check::{Checked, Depth, check};
+pub use check::{Checked, Depth, check, check_text};
 pub use compile::compile;
 pub use diagnostics::{Diagnostic, Diagnostics, Severity};
 pub use model::{Catalog, Expectation, Reply, Test, Verb};

@@ -50,7 +50,7 @@ pub fn create(folder: &Path, articles: Option<&Path>) -> io::Result<PathBuf> {
 }
 
 fn first_article(articles: &Path) -> Option<Article> {
-    let loaded = Source { paths: vec![articles.to_owned()], ..Source::default() }.load().ok()?;
+    let loaded = Source { paths: vec![articles.to_owned()], ..Source::default() }.load();
     loaded.pack.iter().next()
 }
 

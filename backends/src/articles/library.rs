@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use catalogen_rules::UriTemplate;
 use serde_json::{Map, Value, json};
 
-use super::search::{Engine, Query, Settings, clip};
+use super::search::{Engine, Query, Settings, Wanted, clip};
 use super::{Article, Pack};
 use crate::{Caps, Data, Error};
 
@@ -17,7 +17,11 @@ type Lazy = LazyLock<Result<Engine, Error>, Box<dyn FnOnce() -> Result<Engine, E
 
 /// A source of articles. It indexes them in the background, and a call waits for that.
 #[derive(Clone)]
-pub struct Library(Arc<Lazy>);
+pub struct Library {
+    engine: Arc<Lazy>,
+    /// Indexing stops once every clone is dropped.
+    _users: Arc<()>,
+}
 
 /// What a result shows of an article.
 #[derive(Clone, Copy, Debug, Default)]
@@ -32,19 +36,30 @@ impl Library {
     /// Starts indexing.
     pub fn new(articles: impl Into<Pack>, settings: Settings) -> Self {
         let pack = articles.into();
-        let library = Self(Arc::new(Lazy::new(Box::new(move || Engine::open(pack, &settings)))));
-        let background = library.clone();
-        std::thread::spawn(move || {
-            background
-                .engine()
-                .map(drop)
-                .inspect_err(|error| tracing::error!("cannot index the articles: {error}"))
+        let users = Arc::new(());
+        let [wanted, awaited] = [(); 2].map(|()| Wanted(Arc::downgrade(&users)));
+        let open = move || match pack.len() {
+            0 => Err(Error::NotFound(
+                "There are no articles at present. Try again later.".to_owned(),
+            )),
+            _ => Engine::open(pack, &settings, &wanted),
+        };
+        let engine = Arc::new(Lazy::new(Box::new(open)));
+        let background = Arc::clone(&engine);
+        std::thread::spawn(move || match LazyLock::force(&background) {
+            Err(_) if !awaited.is_so() => {
+                tracing::debug!("stopped indexing articles that were replaced")
+            }
+            Err(Error::Internal(details)) => {
+                tracing::error!("cannot index the articles: {details}")
+            }
+            _ => {}
         });
-        library
+        Self { engine, _users: users }
     }
 
     fn engine(&self) -> Result<&Engine, Error> {
-        LazyLock::force(&self.0).as_ref().map_err(Error::clone)
+        LazyLock::force(&self.engine).as_ref().map_err(Error::clone)
     }
 
     /// The best articles, as a list. Its fields and its limit must keep it within the size budget.

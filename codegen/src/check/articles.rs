@@ -2,16 +2,17 @@
 
 use std::path::Path;
 
-use catalogen_backends::articles::load::{self, Problems, ROLES, Record, Report};
+use catalogen_backends::articles::load::{self, ROLES, Record, Report};
 use catalogen_backends::articles::{FIELDS, Settings, language_named};
 use catalogen_backends::text::{Encoding, Place};
 use catalogen_backends::yaml::Content;
 use catalogen_rules::name;
 use serde_json::Value;
 
-use super::{At, Checker};
+use super::{At, Checker, Depth};
 use crate::model::Source;
 use crate::syntax::{self, Switch};
+use crate::{Diagnostic, Severity};
 
 const DEFAULT_MODEL: &str = "sentence-transformers/all-MiniLM-L6-v2";
 
@@ -55,6 +56,11 @@ impl Checker<'_> {
             vec![inputs]
         } {
             match input.node.to_strings() {
+                Value::String(path) if self.depth == Depth::Articles => {
+                    let path = self.folder.join(path);
+                    self.outcome.inputs.push(path.clone());
+                    source.paths.extend(path.exists().then_some(path));
+                }
                 Value::String(path) => source.paths.extend(self.existing(input, &path)),
                 Value::Object(values) => source.inline.push(Record { place: catalog.at(input.node.position.line), values }),
                 _ => self.error(input, "expected a path or an article; write one such as `help/` or `{ title: …, body: … }`"),
@@ -63,14 +69,18 @@ impl Checker<'_> {
         if self.is_damaged || self.outcome.diagnostics.0.len() > mistakes {
             return None;
         }
-        let loaded = source
-            .load()
-            .map_err(|Problems(problems)| {
-                self.outcome.diagnostics.0.extend(problems.into_iter().map(Into::into))
-            })
-            .ok()?;
+        let mut loaded = source.load();
+        self.outcome.inputs.append(&mut loaded.other_inputs);
+        let is_refused = loaded.report.is_unsound && self.depth != Depth::Articles;
+        let severity = if is_refused { Severity::Error } else { Severity::Warning };
+        for flaw in std::mem::take(&mut loaded.report.flaws) {
+            self.outcome.diagnostics.0.push(Diagnostic { severity, ..flaw.into() });
+        }
+        if is_refused {
+            return None;
+        }
         let account = account(&loaded.report);
-        if loaded.report.loaded == 0 {
+        if loaded.report.loaded == 0 && self.depth != Depth::Articles {
             let advice = "if a column is misread as a mark, say what is public, as in `public: { status: [ready] }`";
             self.error(
                 inputs,

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::draft::Draft;
 use super::sources::SourceKind;
 use super::types::Usage;
-use super::{At, Checker};
+use super::{At, Checker, Depth};
 use crate::model::{Action, Body, Field, Item, Kind, Lookup, Returns, Role, Source, Type};
 use crate::syntax::{self, Common, TypeSpec};
 
@@ -146,6 +146,7 @@ impl Checker<'_> {
         let mut choices = own.and_then(|own| self.as_choices(at, name, own, &field.ty.kind));
         if let Some(report) = report.filter(|_| FILTERS.contains(&name)) {
             match report.facets.get(name) {
+                None if self.depth == Depth::Articles => {}
                 None => self.error(at.key(), format!("no article has a {name} to filter by; remove the filter, or name its column under the source's `fields`")),
                 Some(values) if choices.is_none() && !is_claim => choices.clone_from(values),
                 Some(_) => {}
@@ -219,6 +220,7 @@ impl Checker<'_> {
             .any(|(_, resource)| resource.get("article").node.text() == Some(source));
         for (index, field) in fields.iter().enumerate() {
             let is_missing = !FIELDS.contains(&field.as_str())
+                && self.depth != Depth::Articles
                 && report.is_some_and(|report| !report.extra.contains(field));
             if fields[..index].contains(field) {
                 self.error(at.item(index), format!("`{field}` is listed twice; remove one"));

@@ -42,6 +42,9 @@ pub(crate) const RESERVED_NAMES: [&str; 5] =
 /// How much to look for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Depth {
+    /// For a catalog that is being served already: whatever is wrong with its articles holds
+    /// those back, and is no error. So a withdrawn article never stays for another's mistake.
+    Articles,
     /// All that makes a catalog unusable.
     Errors,
     /// Warnings too.
@@ -61,12 +64,15 @@ pub struct Checked {
     pub notes: Vec<String>,
     /// The files and folders that it was read from, as far as they are known.
     pub inputs: Vec<PathBuf>,
+    /// The catalog as it was read, for [`check_text`].
+    pub text: String,
 }
 
 struct Checker<'a> {
     file: &'a Path,
     folder: PathBuf,
     root: At<'a>,
+    depth: Depth,
     outcome: Checked,
     /// Part of the current entry was dropped, so that what seems absent may not be.
     is_damaged: bool,
@@ -104,28 +110,41 @@ fn wrong_path(file: &Path) -> Option<String> {
 /// Reads and checks the catalog in `file`. It needs no variable to be set; where a database
 /// can be reached, it prepares each query there.
 pub fn check(file: &Path, depth: Depth) -> Checked {
-    let fail = |diagnostic| Checked {
-        diagnostics: Diagnostics(vec![diagnostic]),
-        inputs: vec![file.to_owned()],
-        ..Checked::default()
-    };
     if let Some(problem) = wrong_path(file) {
-        return fail(Diagnostic::new(Severity::Error, &problem));
+        return Checked::failure(file, Diagnostic::new(Severity::Error, &problem));
     }
-    let mistake = |mistake: yaml::Mistake| {
-        Diagnostic::new(Severity::Error, &mistake.message).at(file, mistake.position)
-    };
-    let (documents, repeats) = match text::read(file, None).map(|text| yaml::parse(&text)) {
-        Ok(Ok(parsed)) => parsed,
-        Ok(Err(syntax)) => return fail(mistake(syntax)),
+    match text::read(file, None) {
+        Ok(text) => check_text(file, text, depth),
         Err(_) if file.extension().is_none_or(|extension| extension == "exe") => {
             let problem = format!(
                 "`{}` is not a catalog; `check`, `docs` and `manifest` take a program after `--`",
                 file.display()
             );
-            return fail(Diagnostic::new(Severity::Error, &problem));
+            Checked::failure(file, Diagnostic::new(Severity::Error, &problem))
         }
-        Err(unreadable) => return fail(unreadable.into()),
+        Err(unreadable) => Checked::failure(file, unreadable.into()),
+    }
+}
+
+impl Checked {
+    fn failure(file: &Path, diagnostic: Diagnostic) -> Self {
+        Self {
+            diagnostics: Diagnostics(vec![diagnostic]),
+            inputs: vec![file.to_owned()],
+            ..Self::default()
+        }
+    }
+}
+
+/// As [`check`], as if `file` held `text`.
+pub fn check_text(file: &Path, text: String, depth: Depth) -> Checked {
+    let fail = |diagnostic| Checked::failure(file, diagnostic);
+    let mistake = |mistake: yaml::Mistake| {
+        Diagnostic::new(Severity::Error, &mistake.message).at(file, mistake.position)
+    };
+    let (documents, repeats) = match yaml::parse(&text) {
+        Ok(parsed) => parsed,
+        Err(syntax) => return fail(mistake(syntax)),
     };
     let [root @ Node { content: Content::Map(_), .. }] = &documents[..] else {
         let message =
@@ -141,9 +160,11 @@ pub fn check(file: &Path, depth: Depth) -> Checked {
         file,
         folder: file.parent().unwrap_or(file).to_owned(),
         root: At::root(root),
+        depth,
         outcome: Checked {
             diagnostics: Diagnostics(repeats.into_iter().map(mistake).collect()),
             inputs: vec![file.to_owned()],
+            text,
             ..Checked::default()
         },
         rust_names: Names::for_types(),
@@ -154,7 +175,7 @@ pub fn check(file: &Path, depth: Depth) -> Checked {
         type_names,
         types,
     };
-    let catalog = checker.catalog(depth);
+    let catalog = checker.catalog();
     let mut outcome = checker.outcome;
     let place = |diagnostic: &Diagnostic| {
         (
@@ -171,7 +192,7 @@ pub fn check(file: &Path, depth: Depth) -> Checked {
 }
 
 impl<'a> Checker<'a> {
-    fn catalog(&mut self, depth: Depth) -> Option<Catalog> {
+    fn catalog(&mut self) -> Option<Catalog> {
         let head = self.head()?;
         self.sources();
         self.declare_types();
@@ -188,7 +209,7 @@ impl<'a> Checker<'a> {
             items,
             tests,
         };
-        self.as_a_whole(&catalog, depth);
+        self.as_a_whole(&catalog);
         Some(catalog)
     }
 

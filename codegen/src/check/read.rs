@@ -31,22 +31,24 @@ impl Checker<'_> {
             };
             let (path, message) =
                 (error.path().iter().cloned().collect::<Vec<_>>(), error.inner().to_string());
-            let place = path.iter().fold(at, |at, segment| match segment {
-                Segment::Seq { index } => at.item(*index),
-                Segment::Map { key } => {
-                    let written = renamed.iter().find(|(meant, written): &&(String, String)| {
-                        meant == key && at.get(written).exists
-                    });
-                    at.get(written.map_or(key, |(_, written)| written))
-                }
-                _ => at,
-            });
+            let place = locate(at, &path, &renamed);
             // `description: 404` and `finds: 007` mean the text as it is written.
             if let (Some(text), Some(slot)) = (place.node.text(), slot(&mut value, &path))
                 && matches!(slot, Value::Number(_) | Value::Bool(_))
                 && tried_as_text.replace(place.node.position) != Some(place.node.position)
             {
                 *slot = text.into();
+                // One more reading for each number in a long list would take quadratic time.
+                if let Some((Segment::Seq { .. }, list)) = path.split_last()
+                    && let Some(Value::Sequence(items)) = self::slot(&mut value, list)
+                {
+                    let written = locate(at, list, &renamed).items().map(|item| item.node.text());
+                    for (item, text) in items.iter_mut().zip(written) {
+                        if let (Value::Number(_) | Value::Bool(_), Some(text)) = (&*item, text) {
+                            *item = text.into();
+                        }
+                    }
+                }
                 continue;
             }
             mistakes += 1;
@@ -172,4 +174,17 @@ fn remove(value: &mut Value, path: &[Segment]) -> Option<Value> {
     let last_key = path.iter().rposition(|segment| matches!(segment, Segment::Map { .. }))?;
     let Segment::Map { key } = &path[last_key] else { return None };
     slot(value, &path[..last_key])?.as_mapping_mut()?.shift_remove(key)
+}
+
+/// Where `path` is written. `renamed` has each key that was meant, with its misspelling.
+fn locate<'a>(root: At<'a>, path: &[Segment], renamed: &[(String, String)]) -> At<'a> {
+    path.iter().fold(root, |at, segment| match segment {
+        Segment::Seq { index } => at.item(*index),
+        Segment::Map { key } => {
+            let written =
+                renamed.iter().find(|(meant, written)| meant == key && at.get(written).exists);
+            at.get(written.map_or(key, |(_, written)| written))
+        }
+        _ => at,
+    })
 }

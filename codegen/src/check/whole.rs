@@ -9,7 +9,7 @@ use crate::model::Catalog;
 use crate::schema::{MOST_NODES, Schemas};
 
 impl<'a> Checker<'a> {
-    pub(super) fn as_a_whole(&mut self, catalog: &Catalog, depth: Depth) {
+    pub(super) fn as_a_whole(&mut self, catalog: &Catalog) {
         let sections = ["tools", "resources", "prompts"].map(|section| {
             self.section(section).into_iter().map(move |(name, at)| ((section, name), at))
         });
@@ -53,7 +53,7 @@ impl<'a> Checker<'a> {
                 return;
             }
         };
-        if depth == Depth::Advice {
+        if self.depth == Depth::Advice {
             for lint in contract::lint(&manifest) {
                 let position = match &lint.subject {
                     Subject::Server => self.root.get("tools").key(),

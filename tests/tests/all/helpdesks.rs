@@ -101,3 +101,31 @@ fn freshdesk_needs_its_folders() {
         ]
     );
 }
+
+#[test]
+fn a_zendesk_translation_is_as_public_as_its_article() {
+    let article = |id: u32, segment: Value| json!({ "id": id, "title": "T", "body": "B", "html_url": "https://example.com", "section_id": 1, "user_segment_id": segment });
+    let translation = |id: u32, of: u32, kind: &str| json!({ "id": id, "source_id": of, "source_type": kind, "locale": "de", "title": "T", "body": "B", "draft": false, "html_url": "https://example.com" });
+    let articles = json!({ "articles": [article(1, Value::Null), article(2, 9.into())] });
+    let translations = json!({ "translations": [
+        translation(11, 1, "Article"), translation(12, 2, "Article"), translation(13, 3, "Article"), translation(14, 1, "Section"),
+    ] });
+    let files = [("z/a.json", &*translations.to_string()), ("z/b.json", &*articles.to_string())];
+    assert_eq!(ids(&folder("z", &files)), ["1", "11"]);
+    assert_eq!(ids(&folder("z\n    assume_public: true", &files)), ["1", "11", "13"]);
+}
+
+#[test]
+fn intercom_serves_only_articles_that_are_published_now() {
+    let article = json!({ "type": "article", "workspace_id": "w", "title": "T", "body": "B", "state": "published", "help_center_audience": "everyone" });
+    let all = [
+        json!({ "id": "now", "scheduled_unpublish_at": null }),
+        json!({ "id": "for-long", "scheduled_unpublish_at": "2999-01-01T00:00:00Z" }),
+        json!({ "id": "past", "scheduled_unpublish_at": "2020-01-01T00:00:00Z" }),
+        json!({ "id": "past-seconds", "scheduled_unpublish_at": 1_600_000_000 }),
+        json!({ "id": "snippet", "type": "content_snippet" }),
+        json!({ "id": "version", "type": "article_version" }),
+    ];
+    let page = json!({ "type": "list", "data": all.map(|changes| varied(&article, changes)) });
+    assert_eq!(ids(&folder("i.json", &[("i.json", &page.to_string())])), ["now", "for-long"]);
+}

@@ -3,6 +3,7 @@
 mod articles;
 mod auth;
 mod authoring;
+mod cache;
 mod callers;
 mod catalogs;
 mod checker;
@@ -18,7 +19,10 @@ mod reference;
 mod requests;
 mod rest;
 mod search;
+mod sites;
 mod sqlite;
 mod stdio;
 mod survive;
+mod watch;
+mod workbooks;
 mod writes;

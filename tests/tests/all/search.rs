@@ -1,11 +1,9 @@
-//! Search, its cache, and reloading.
+//! Search.
 
-use std::fs;
-
+use catalogen_tests::assert_has;
 use catalogen_tests::programs::Folder;
 use catalogen_tests::stdio::Client;
-use catalogen_tests::{assert_has, eventually};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::articles::{catalog, folder};
 
@@ -116,7 +114,7 @@ fn filters_are_typed_and_pages_follow_on() {
 }
 
 /// Large enough to be cached.
-fn many(word: &str) -> String {
+pub fn many(word: &str) -> String {
     (0..40).map(|id| format!("{}\n", json!({ "id": id, "title": format!("{word} {id}"), "body": "Many words go here. ".repeat(500) }))).collect()
 }
 
@@ -137,109 +135,9 @@ fn results_stay_inside_the_budget() {
 }
 
 #[test]
-fn the_cache_notices_any_change_and_survives_damage() {
-    let folder = folder("a.jsonl", &[("a.jsonl", &many("alpha"))]);
-    let start = || Client::start(folder.serve().env("CATALOGEN_CACHE_DIR", folder.path("cache")));
-    let entries = |kind| {
-        fs::read_dir(folder.path("cache").join(kind))
-            .unwrap()
-            .map(|entry| entry.unwrap().path())
-            .filter(|path| !path.to_string_lossy().contains("unfinished"))
-            .collect::<Vec<_>>()
-    };
-    drop(start());
-    for mut client in [start(), start(), start()] {
-        assert_eq!(client.ids("alpha 7")[0], "7");
-    }
-
-    let modified = fs::metadata(folder.path("a.jsonl")).unwrap().modified().unwrap();
-    folder.write("a.jsonl", many("gamma"));
-    fs::File::options()
-        .write(true)
-        .open(folder.path("a.jsonl"))
-        .unwrap()
-        .set_modified(modified)
-        .unwrap();
-    assert_eq!((start().ids("alpha").len(), start().ids("gamma").len()), (0, 5));
-    assert_eq!([entries("articles").len(), entries("indexes").len()], [1, 1]);
-
-    for file in [entries("articles"), entries("indexes")]
-        .concat()
-        .iter()
-        .flat_map(|entry| fs::read_dir(entry).unwrap())
-    {
-        let (path, mut bytes) =
-            file.map(|file| (file.path(), fs::read(file.path()).unwrap())).unwrap();
-        bytes.iter_mut().take(200).skip(20).for_each(|byte| *byte = b'x');
-        fs::write(path, bytes).unwrap();
-    }
-    assert_eq!(start().ids("gamma 7")[0], "7");
-    assert_eq!(
-        Client::start(folder.serve().env("CATALOGEN_CACHE_DIR", folder.path("a.jsonl")))
-            .ids("gamma 7")[0],
-        "7"
-    );
-}
-
-#[test]
-fn watching_picks_up_edits_and_outlasts_bad_ones() {
-    let folder = folder("help", &[("help/a.md", "# Apples\nRed.")]);
-    let mut client = Client::start(folder.serve().arg("--watch"));
-    client.send("subscriptions/listen", json!({ "notifications": { "toolsListChanged": true } }));
-    client.receive();
-    let reloaded = |client: &mut Client| {
-        assert_eq!(client.receive()["method"], "notifications/tools/list_changed")
-    };
-
-    folder.write("help/more/b.md", "# Bananas\nYellow.");
-    reloaded(&mut client);
-    assert_eq!(client.ids("banana"), ["more/b"]);
-
-    folder.write("catalog.yaml", "catalogen: 1\ntools: [");
-    client.process.wait_for("last good version");
-    assert_eq!(client.ids("apple"), ["a"]);
-
-    folder.write("new.yaml", catalog("help/more").replace("Read one.", "Read it."));
-    fs::rename(folder.path("new.yaml"), folder.path("catalog.yaml")).unwrap();
-    reloaded(&mut client);
-    assert_eq!(eventually(|| Some(client.ids("apple")).filter(Vec::is_empty)), [""; 0]);
-    assert_eq!(
-        client.ask("tools/list", json!({}))["result"]["tools"][0]["description"],
-        Value::from("Read it.")
-    );
-}
-
-#[test]
-fn watching_waits_for_a_file_that_is_named_before_it_is_made() {
-    let folder = folder("a.md", &[("a.md", "# Apples\nRed.")]);
-    let mut client = Client::start(folder.serve().arg("--watch"));
-    assert_eq!(client.ids("apple"), ["a"]);
-    folder.write("catalog.yaml", catalog("b.md"));
-    client.process.wait_for("last good version");
-    folder.write("b.md", "# Bananas\nYellow.");
-    client.process.wait_for("Reloaded");
-    assert_eq!(client.ids("banana"), ["b"]);
-}
-
-#[test]
-fn a_cache_with_an_article_to_come_lasts_one_day() {
-    let waiting = r#"{"id": "soon", "title": "Soon", "body": "Wait.", "published": "2999-01-01"}"#;
-    let folder = folder("a.jsonl", &[("a.jsonl", &format!("{waiting}\n{}", many("alpha")))]);
-    let check = || {
-        let mut command = catalogen_tests::programs::program("catalogen");
-        command
-            .arg("check")
-            .arg(folder.path("catalog.yaml"))
-            .env("CATALOGEN_CACHE_DIR", folder.path("cache"));
-        catalogen_tests::programs::run(&mut command).succeeded()
-    };
-    check();
-    let entry = fs::read_dir(folder.path("cache/articles")).unwrap().next().unwrap().unwrap();
-    let report = entry.path().join("report.json");
-    let today = fs::read_to_string(&report).unwrap();
-    let long_ago = today.replace(r#""only_on":[2"#, r#""only_on":[1"#);
-    assert_ne!(long_ago, today);
-    fs::write(&report, &long_ago).unwrap();
-    check();
-    assert_ne!(fs::read_to_string(&report).unwrap(), long_ago);
+fn a_group_of_thousands_of_synonyms_is_usable() {
+    let words = Vec::from_iter((0..20_000).map(|number| format!("name{number}x")));
+    let source = format!("a.csv\n    synonyms: [[parcel, {}]]", words.join(", "));
+    let folder = folder(&source, &[("a.csv", ARTICLES)]);
+    assert_eq!(Client::start(&mut folder.serve()).ids("name19999x"), ["KB-2"]);
 }

@@ -1,6 +1,6 @@
 //! Packs the public articles, and accounts for every record.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::io::Write;
 
 use serde_json::Value;
@@ -12,7 +12,7 @@ use super::{Problems, Record, Report, Source, dates, marks};
 use crate::articles::Article;
 use crate::text::{Place, Problem};
 
-const MOST_PROBLEMS: usize = 20;
+const MOST_PROBLEMS: usize = 100;
 const MOST_REASONS: usize = 20;
 const MOST_LISTED_VALUES: usize = 50;
 
@@ -20,7 +20,8 @@ pub(super) struct Collector<'a> {
     source: &'a Source,
     out: &'a mut dyn Write,
     report: Report,
-    problems: Vec<Problem>,
+    /// A failure to write the articles out.
+    failure: Option<Problem>,
     places: HashMap<String, Place>,
     facets: BTreeMap<&'static str, BTreeSet<String>>,
     /// Most records have the same names as the one before.
@@ -31,6 +32,9 @@ pub(super) struct Collector<'a> {
     doubts: Doubts,
     folders: Folders,
     awaiting_folders: Vec<Record>,
+    awaiting_originals: Vec<Record>,
+    /// The ids of the records that were judged and not served.
+    held_ids: HashSet<String>,
     /// Why the object around the present records holds them back.
     inherited: Option<String>,
 }
@@ -41,7 +45,7 @@ impl<'a> Collector<'a> {
             source,
             out,
             report: Report::default(),
-            problems: Vec::new(),
+            failure: None,
             places: HashMap::new(),
             facets: BTreeMap::new(),
             layout: None,
@@ -50,6 +54,8 @@ impl<'a> Collector<'a> {
             doubts: Doubts::default(),
             folders: Folders::default(),
             awaiting_folders: Vec::new(),
+            awaiting_originals: Vec::new(),
+            held_ids: HashSet::new(),
             inherited: None,
         }
     }
@@ -90,47 +96,69 @@ impl<'a> Collector<'a> {
         self.hold_back(reason);
     }
 
+    /// Holds back a record with a mistake that its author must mend before a server starts.
     pub fn report(&mut self, problem: Problem) {
-        let is_repeat = self.problems.iter().any(|known| {
+        self.report.is_unsound = true;
+        self.hold_back_file(problem);
+    }
+
+    /// Holds back a file, or what is left of it. The others are served all the same.
+    pub fn hold_back_file(&mut self, problem: Problem) {
+        self.hold_back("has a mistake");
+        let flaws = &mut self.report.flaws;
+        let is_repeat = |known: &Problem| {
             known.message == problem.message && known.place.file == problem.place.file
-        });
-        if !is_repeat && self.problems.len() < MOST_PROBLEMS {
-            self.problems.push(problem);
+        };
+        if flaws.len() < MOST_PROBLEMS && !flaws.iter().any(is_repeat) {
+            flaws.push(problem);
         }
     }
 
     pub fn add(&mut self, record: Record) {
+        let id = helpdesk::zendesk_id(&record);
+        let served = self.report.loaded;
+        self.route(record);
+        self.held_ids.extend(id.filter(|_| self.report.loaded == served));
+    }
+
+    fn route(&mut self, record: Record) {
         match helpdesk::recognise(&record, self.source.assume_public) {
             _ if let Some(reason) = self.inherited.clone() => self.hold_back(&reason),
-            Vendor::Other => self.admit(&record, None),
+            Vendor::Other => self.admit(&record),
             Vendor::Unproven(reason) => self.report(record.place.problem(reason)),
-            Vendor::Translated(records) => {
-                records.iter().for_each(|record| self.admit(record, None))
-            }
-            Vendor::InternalArticle => self.hold_back("an internal article"),
+            Vendor::Translated(records) => records.iter().for_each(|record| self.admit(record)),
+            Vendor::NotPublished(what) => self.hold_back(what),
+            Vendor::ZendeskTranslation => self.awaiting_originals.push(record),
             Vendor::FreshdeskArticle => self.awaiting_folders.push(record),
             Vendor::FreshdeskFolder => self.folders.add(record),
         }
     }
 
+    fn admit(&mut self, record: &Record) {
+        if let Err(problem) = self.consider(record, None) {
+            self.report(problem);
+        }
+    }
+
     /// `document` is what a file gives beside its front matter.
-    pub fn admit(&mut self, record: &Record, document: Option<Document>) {
+    pub fn consider(&mut self, record: &Record, document: Option<Document>) -> Result<(), Problem> {
         self.numbering.1 += 1;
         let verdict = self.judge(record, document);
         let is_served = matches!(verdict, Ok(Verdict::Public(_)));
         for name in self.layout.iter().flat_map(|layout| &layout.unknown) {
-            let value = record.values[name].as_str().unwrap_or_default();
+            let value = record.values.get(name).and_then(Value::as_str).unwrap_or_default();
             self.doubts.note(name, value.trim(), is_served, &record.place);
         }
         match verdict {
-            Ok(Verdict::Public(article)) => self.keep(*article, &record.place),
+            Ok(Verdict::Public(article)) => self.keep(*article, &record.place)?,
             Ok(Verdict::HeldBack(reason)) => self.hold_back(&reason),
             Ok(Verdict::NotYet(reason)) => {
                 self.report.only_on = Some(dates::today());
                 self.hold_back(&reason);
             }
-            Err(message) => self.report(record.place.problem(message)),
+            Err(message) => return Err(record.place.problem(message)),
         }
+        Ok(())
     }
 
     fn judge(&mut self, record: &Record, document: Option<Document>) -> Result<Verdict, String> {
@@ -162,9 +190,9 @@ impl<'a> Collector<'a> {
         Ok(verdict)
     }
 
-    fn keep(&mut self, article: Article, place: &Place) {
+    fn keep(&mut self, article: Article, place: &Place) -> Result<(), Problem> {
         if let Some(first) = self.places.get(&article.id) {
-            return self.report(place.problem(format!(
+            return Err(place.problem(format!(
                 "the id `{}` is also used at {first}; give each article its own",
                 article.id
             )));
@@ -178,24 +206,38 @@ impl<'a> Collector<'a> {
         let mut line = serde_json::to_vec(&article).expect("an article is plain data");
         line.push(b'\n');
         if let Err(error) = self.out.write_all(&line) {
-            self.report(place.problem(error));
+            self.failure = Some(place.problem(error));
         }
         self.report.loaded += 1;
         self.places.insert(article.id, place.clone());
+        Ok(())
     }
 
     pub fn finish(mut self) -> Result<Report, Problems> {
         for mut record in std::mem::take(&mut self.awaiting_folders) {
             match self.folders.spell_out(&mut record.values, self.source.assume_public) {
-                Ok(()) => self.admit(&record, None),
+                Ok(()) => self.admit(&record),
                 Err(reason) => self.report(record.place.problem(reason)),
             }
         }
+        for record in std::mem::take(&mut self.awaiting_originals) {
+            let original = helpdesk::original_id(&record);
+            let is_vouched_for = self.source.assume_public && !self.held_ids.contains(original);
+            if self.places.contains_key(original) || is_vouched_for {
+                self.admit(&record);
+            } else {
+                self.hold_back("a translation whose article is not among the public ones here");
+            }
+        }
         // One record without a title is held back; when all are, the columns need naming.
-        self.problems.extend(self.unfit.filter(|_| self.report.loaded == 0));
-        self.problems.extend(self.doubts.problems());
-        if !self.problems.is_empty() {
-            return Err(Problems(self.problems));
+        if self.report.loaded == 0 {
+            self.report.flaws.extend(self.unfit);
+            self.report.is_unsound = !self.report.flaws.is_empty();
+        }
+        // These concern articles that are written out already.
+        let doubts: Vec<_> = self.doubts.problems().chain(self.failure).collect();
+        if !doubts.is_empty() {
+            return Err(Problems([self.report.flaws, doubts].concat()));
         }
         let listed = |values: BTreeSet<String>| {
             (values.len() <= MOST_LISTED_VALUES).then(|| values.into_iter().collect())

@@ -14,51 +14,47 @@ pub(super) fn read(
     source: &Source,
     collector: &mut Collector<'_>,
 ) -> Result<(), Problem> {
-    let (file, mut seen) = (Place::of(path), Vec::new());
+    let file = Place::of(path);
+    let text = text::read(path, source.encoding)?;
+    let mut seen = Vec::new();
     for separator in SEPARATORS {
-        let mut rows = split(path, source, separator)?;
-        for _ in 0..HEADER_WITHIN {
-            match rows.next() {
-                Some(Ok(row)) if row.is_header(source) => {
-                    check_quotes(&text::read(path, source.encoding)?, separator.into(), &file)?;
-                    return read_rows(&row, rows, &file, source, collector);
-                }
-                Some(Ok(row)) => seen.push(row),
-                Some(Err(problem)) if seen.is_empty() => return Err(problem),
-                _ => break,
-            }
-        }
+        let first_rows = split(&text, separator).take(HEADER_WITHIN);
+        let start = seen.len();
+        seen.extend(first_rows);
+        let Some(header) = seen[start..].iter().find(|row| row.is_header(source)) else { continue };
+        let unclosed = unclosed_quote(&text, separator.into());
+        // The rows before that of an unclosed quote are sound.
+        let sound = split(&text[..unclosed.map_or(text.len(), |quote| quote + 1)], separator);
+        let rows = sound
+            .filter(|row| row.line > header.line && !(row.may_be_cut_off && unclosed.is_some()));
+        read_rows(header, rows, &file, source, collector)?;
+        return unclosed.map_or(Ok(()), |quote| {
+            let message = "a quote in this row is never closed; close it, or double it as `\"\"`";
+            Err(file.at(text::line_at(text.as_bytes(), quote)).problem(message))
+        });
     }
     seen.sort_by_key(|row| row.line);
     Err(headerless(seen.iter(), &file, source))
 }
 
-fn split(
-    path: &Path,
-    source: &Source,
-    separator: u8,
-) -> Result<impl Iterator<Item = Result<Row, Problem>>, Problem> {
-    let file = Place::of(path);
-    let text = text::open(path, source.encoding).map_err(|error| file.problem(error))?;
-    let records = csv::ReaderBuilder::new()
+fn split(text: &str, separator: u8) -> impl Iterator<Item = Row> {
+    let reader = csv::ReaderBuilder::new()
         .delimiter(separator)
         .has_headers(false)
         .flexible(true)
-        .from_reader(text)
-        .into_records();
-    let line =
-        |position: Option<&csv::Position>| position.map_or(0, |position| position.line() as usize);
-    Ok(records.map(move |record| match record {
-        Err(error) if error.is_io_error() => Err(file.problem(error)),
-        Err(error) => Err(file.at(line(error.position())).undecodable()),
-        Ok(record) => {
-            Ok(Row { line: line(record.position()), cells: record.iter().map(unguarded).collect() })
-        }
-    }))
+        .from_reader(text.as_bytes());
+    // With any number of cells allowed, text in memory has no errors.
+    let mut records = reader.into_records().flatten().peekable();
+    std::iter::from_fn(move || {
+        let record = records.next()?;
+        let line = record.position().map_or(0, |position| position.line() as usize);
+        let may_be_cut_off = records.peek().is_none() && !text.ends_with('\n');
+        Some(Row { may_be_cut_off, ..Row::new(line, record.iter().map(unguarded).collect()) })
+    })
 }
 
 /// The parser lets a quote that is never closed swallow rows, drafts among them, up to the next quote.
-fn check_quotes(text: &str, separator: char, file: &Place) -> Result<(), Problem> {
+fn unclosed_quote(text: &str, separator: char) -> Option<usize> {
     let (is_boundary, mut from) = (|c: char| [separator, '\n', '\r'].contains(&c), 0);
     while let Some(start) = text[from..].find('"').map(|at| from + at) {
         from = start + 1;
@@ -73,15 +69,12 @@ fn check_quotes(text: &str, separator: char, file: &Place) -> Result<(), Problem
         };
         let ends_cell =
             |end: usize| text[end..].trim_start_matches(' ').chars().next().is_none_or(is_boundary);
-        from = end.filter(|end| ends_cell(*end) || !text[start..*end].contains('\n')).ok_or_else(
-            || {
-                file.at(text::line_at(text.as_bytes(), start)).problem(
-                    "a quote in this row is never closed; close it, or double it as `\"\"`",
-                )
-            },
-        )?;
+        match end.filter(|end| ends_cell(*end) || !text[start..*end].contains('\n')) {
+            Some(end) => from = end,
+            None => return Some(start),
+        }
     }
-    Ok(())
+    None
 }
 
 /// Exports write `="007"` to keep a spreadsheet from dropping the zeros.

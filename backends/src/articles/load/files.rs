@@ -7,7 +7,9 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Problems, marks};
+use super::site::Site;
+use super::{Problems, Source, marks};
+use crate::articles::cache::changed;
 use crate::text::Place;
 
 /// With more files than this, reading them all would slow every launch, so their change times stand in.
@@ -58,22 +60,24 @@ pub(super) struct Listing {
     pub files: Vec<SourceFile>,
     /// A reason for each file that is not read.
     pub skipped: Vec<String>,
+    /// The settings of sites, above the folders, that were looked at.
+    pub site_files: Vec<PathBuf>,
 }
 
 impl Listing {
-    pub fn of(paths: &[PathBuf]) -> Result<Self, Problems> {
+    pub fn of(source: &Source) -> Result<Self, Problems> {
         let mut listing = Self::default();
         let mut add = |path: &PathBuf| {
-            listing.add(path).map_err(|error| Place::of(path).problem(error)).err()
+            listing.add(path, source).map_err(|error| Place::of(path).problem(error)).err()
         };
-        let problems: Vec<_> = paths.iter().filter_map(&mut add).collect();
+        let problems: Vec<_> = source.paths.iter().filter_map(&mut add).collect();
         if problems.is_empty() { Ok(listing) } else { Err(Problems(problems)) }
     }
 
-    fn add(&mut self, path: &Path) -> io::Result<()> {
+    fn add(&mut self, path: &Path, source: &Source) -> io::Result<()> {
         let metadata = fs::metadata(path)?;
         if metadata.is_dir() {
-            return self.add_folder(path);
+            return self.add_folder(path, source);
         }
         let unknown = "cannot tell its format; use .md, .mdx, .html, .csv, .tsv, .xlsx, .json, .jsonl or .yaml";
         let format = Format::of(path).ok_or_else(|| io::Error::other(unknown))?;
@@ -86,14 +90,18 @@ impl Listing {
         Ok(())
     }
 
-    fn add_folder(&mut self, folder: &Path) -> io::Result<()> {
+    fn add_folder(&mut self, folder: &Path, source: &Source) -> io::Result<()> {
         let real_folder = fs::canonicalize(folder)?;
+        let mut site = Site::around(&real_folder, &source.public);
         let is_clutter = |name: &str| {
             name.starts_with(['.', '~']) || name == "node_modules" || name == "__MACOSX"
         };
         let walk = WalkDir::new(folder).into_iter();
         let mut files = Vec::new();
         for entry in walk.filter_entry(|entry| {
+            site.notice(
+                &real_folder.join(entry.path().strip_prefix(folder).unwrap_or(entry.path())),
+            );
             entry.depth() == 0 || !is_clutter(&entry.file_name().to_string_lossy())
         }) {
             let entry = entry?;
@@ -132,6 +140,13 @@ impl Listing {
                 data.map(|_| "a data file among documents; list it by name to load it".to_owned()),
             );
         }
+        files.retain(|file| {
+            let page = Some(real_folder.join(&file.relative)).filter(|_| file.format.is_document());
+            let reason = page.and_then(|page| site.objection(&page));
+            self.skipped.extend(reason.map(String::from));
+            reason.is_none()
+        });
+        self.site_files.append(&mut site.outer_files);
         files.sort_unstable_by(|a, b| a.relative.as_os_str().cmp(b.relative.as_os_str()));
         self.files.extend(files);
         Ok(())
@@ -139,6 +154,11 @@ impl Listing {
 
     pub fn bytes(&self) -> u64 {
         self.files.iter().map(|file| file.metadata.len()).sum()
+    }
+
+    /// Changes whenever a file is written, even if it is then changed back.
+    pub fn stamp(&self) -> Vec<i128> {
+        self.files.iter().map(|file| changed(&file.metadata)).collect()
     }
 
     /// Changes whenever a file's name or content does.
@@ -164,19 +184,6 @@ fn unreadable(path: &Path) -> Option<String> {
     let is_text =
         ["adoc", "doc", "docx", "odt", "pdf", "rst", "rtf", "txt"].contains(&extension.as_str());
     is_text.then(|| format!("a .{extension} file, which is not read"))
-}
-
-/// The inode's change time, which no tool can set back as it can the modification time.
-#[cfg(unix)]
-fn changed(metadata: &Metadata) -> i128 {
-    use std::os::unix::fs::MetadataExt;
-    (i128::from(metadata.ctime()) << 32) + i128::from(metadata.ctime_nsec())
-}
-
-#[cfg(windows)]
-fn changed(metadata: &Metadata) -> i128 {
-    use std::os::windows::fs::MetadataExt;
-    i128::from(metadata.last_write_time()) ^ (i128::from(metadata.creation_time()) << 63)
 }
 
 impl SourceFile {

@@ -15,7 +15,10 @@ pub(super) enum Vendor {
     Unproven(String),
     /// An Intercom article, as one record for each of its languages.
     Translated(Vec<Record>),
-    InternalArticle,
+    /// Something other than a published article.
+    NotPublished(&'static str),
+    /// Who may read it is known only from the article that it translates.
+    ZendeskTranslation,
     /// Who may read a Freshdesk article is known only once all folders are read.
     FreshdeskArticle,
     FreshdeskFolder,
@@ -32,8 +35,19 @@ pub(super) fn recognise(record: &Record, assume_public: bool) -> Vendor {
         && (has("workspace_id") || has("author_id") || has("state"));
     let is_zendesk = has("html_url")
         && (has("section_id") || has("permission_group_id") || has("source_locale"));
-    if text(values, "type") == Some("internal_article") {
-        Vendor::InternalArticle
+    let other_kind = match (text(values, "type"), text(values, "source_type")) {
+        (Some("internal_article"), _) => Some("an internal article"),
+        (Some("content_snippet"), _) => Some("a snippet for Intercom's own assistant"),
+        (Some("external_page"), _) => Some("a page imported for Intercom's own assistant"),
+        (Some("article_version"), _) => Some("a past or staged version of an article"),
+        (Some("article_content"), _) if !assume_public => Some("a translation without its article"),
+        (_, Some("Section" | "Category")) => Some("the translation of a section or a category"),
+        _ => None,
+    };
+    if let Some(kind) = other_kind {
+        Vendor::NotPublished(kind)
+    } else if has("source_id") && (has("source_type") || has("locale")) {
+        Vendor::ZendeskTranslation
     } else if is_intercom && !has("help_center_audience") && !assume_public {
         Vendor::Unproven(format!(
             "this Intercom export does not show who may read its articles; export with API version 2.16 or later, which has `help_center_audience`, {OR_VOUCH}"
@@ -54,6 +68,18 @@ pub(super) fn recognise(record: &Record, assume_public: bool) -> Vendor {
     } else {
         Vendor::Other
     }
+}
+
+/// The id that a Zendesk article's translations name it by.
+pub(super) fn zendesk_id(record: &Record) -> Option<String> {
+    let is_article = ["user_segment_id", "user_segment_ids"]
+        .iter()
+        .any(|name| record.values.contains_key(*name));
+    text(&record.values, "id").filter(|_| is_article).map(String::from)
+}
+
+pub(super) fn original_id(translation: &Record) -> &str {
+    text(&translation.values, "source_id").unwrap_or_default()
 }
 
 fn translations(record: &Record) -> Vec<Record> {

@@ -7,11 +7,14 @@ use serde_json::Value;
 
 use super::columns::{self, Columns, plain};
 use super::marks::{self, Mark};
-use super::{Record, Source, html};
+use super::{Record, Source, dates, html};
 use crate::articles::{Article, markdown};
 use crate::text;
 
-const CELL_ERRORS: [&str; 5] = ["#REF!", "#N/A", "#VALUE!", "#NAME?", "#DIV/0!"];
+const CELL_ERRORS: [&str; 10] = [
+    "#REF!", "#N/A", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#CALC!",
+    "#ERROR!",
+];
 
 pub(super) enum Verdict {
     Public(Box<Article>),
@@ -47,7 +50,11 @@ impl Layout {
                 .iter()
                 .any(|role| columns.of(role) == Some(name))
         };
-        let marks = names.iter().map(|name| ((*name).to_owned(), Mark::of(name, &source.public)));
+        let mark = |name: &str| match Mark::of(name, &source.public) {
+            Mark::Label if is_document && plain(name) == "date" => Mark::Date,
+            mark => mark,
+        };
+        let marks = names.iter().map(|name| ((*name).to_owned(), mark(name)));
         let marks: Vec<_> =
             marks.filter(|(name, mark)| *mark != Mark::Label || !is_prose(name)).collect();
         let is_for_notes = |name: &str| {
@@ -74,7 +81,7 @@ impl Layout {
     pub fn objection(&self, Record { values, .. }: &Record, source: &Source) -> Option<Verdict> {
         for (name, mark) in &self.marks {
             if let Some(reason) = mark.objection(name, &values[name], &source.public) {
-                let may_be_date = *mark == Mark::PublicFlag
+                let may_be_date = matches!(mark, Mark::PublicFlag | Mark::StartDate | Mark::Date)
                     && values[name].to_string().matches(char::is_numeric).count() > 3;
                 return Some(if may_be_date {
                     Verdict::NotYet(reason)
@@ -110,7 +117,12 @@ impl Layout {
         document: Option<Document>,
     ) -> Result<Article, String> {
         let raw = |role: &str| values.get(self.columns.of(role)?);
-        let field = |role: &str| scalar(raw(role)?);
+        let is_meant = |role: &str, text: &str| {
+            matches!(role, "id" | "title" | "body") || !CELL_ERRORS.contains(&text)
+        };
+        let field = |role: &str| scalar(raw(role)?).filter(|text| is_meant(role, text));
+        let end_dates = self.marks.iter().filter(|(_, mark)| *mark == Mark::EndDate);
+        let ends = end_dates.flat_map(|(name, _)| dates::moments(&marks::spelt(&values[name])));
         let line = |text: String| text.split_whitespace().collect::<Vec<_>>().join(" ");
         let mut article = Article {
             id: field("id").unwrap_or_default(),
@@ -122,13 +134,16 @@ impl Layout {
                 .map(|url| url.replace(' ', "%20")),
             category: raw("category")
                 .and_then(|value| scalar(value).or(list(value).into_iter().next()))
+                .filter(|text| is_meant("category", text))
                 .map(line),
+            until: ends.min().map(|end| end.as_second()),
             locale: field("locale"),
             tags: raw("tags").map(list).unwrap_or_default(),
             extra: self
                 .extra
                 .iter()
                 .filter_map(|(wanted, column)| Some((wanted.clone(), scalar(&values[column])?)))
+                .filter(|(_, text)| is_meant("", text))
                 .collect(),
         };
         if let Some(document) = document {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use jiff::Timestamp;
 use serde_json::Value;
 
 use super::columns::plain;
@@ -28,7 +29,18 @@ const PRIVATE: [&str; 16] = [
     "agentmacros",
 ];
 /// As flags only: a folder or a tag of such a name can be about the word.
-const PRIVATE_FLAGS: [&str; 8] = [
+const PRIVATE_FLAGS: [&str; 19] = [
+    "authenticated",
+    "authrequired",
+    "encrypted",
+    "headless",
+    "norobotsindex",
+    "passwordprotected",
+    "protected",
+    "requiresauth",
+    "searchexclude",
+    "secret",
+    "unpublish",
     "hidden",
     "archived",
     "deleted",
@@ -38,7 +50,8 @@ const PRIVATE_FLAGS: [&str; 8] = [
     "requireslogin",
     "loginrequired",
 ];
-const PUBLIC_FLAGS: [&str; 13] = [
+const PUBLIC_FLAGS: [&str; 14] = [
+    "searchable",
     "published",
     "publish",
     "public",
@@ -79,6 +92,43 @@ const AUDIENCES: [&str; 14] = [
     "sharedwith",
 ];
 const SEGMENTS: [&str; 2] = ["usersegmentid", "usersegmentids"];
+
+/// Fields that limit who may read a page whenever they are set.
+const RESTRICTIONS: [&str; 11] = [
+    "if",
+    "groups",
+    "allowedgroups",
+    "usergroups",
+    "roles",
+    "allowedroles",
+    "requiredroles",
+    "permissions",
+    "password",
+    "passwordhash",
+    "passphrase",
+];
+const START_DATES: [&str; 7] = [
+    "publishdate",
+    "pubdate",
+    "publishat",
+    "publishon",
+    "publishedat",
+    "publicationdate",
+    "embargountil",
+];
+const END_DATES: [&str; 11] = [
+    "expirydate",
+    "expirationdate",
+    "expiry",
+    "expires",
+    "expiresat",
+    "expireson",
+    "unpublishdate",
+    "unpublishat",
+    "unpublishon",
+    "scheduledunpublishat",
+    "validuntil",
+];
 
 const YES: [&str; 12] =
     ["true", "yes", "y", "1", "x", "on", "ja", "wahr", "oui", "vrai", "si", "verdadero"];
@@ -137,7 +187,7 @@ const WRAPPERS: [&str; 6] = ["metadata", "meta", "attributes", "properties", "pa
 const LONGEST_LABEL: usize = 200;
 
 /// For a column, the values that mean public.
-type Public = BTreeMap<String, Vec<String>>;
+pub(super) type Public = BTreeMap<String, Vec<String>>;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Mark {
@@ -148,6 +198,13 @@ pub(super) enum Mark {
     Status,
     Audience,
     Segment,
+    Restriction,
+    StartDate,
+    /// A document's `date`, which generators take as its start. It often holds something else.
+    Date,
+    EndDate,
+    /// A generator's setting that can keep a page off the site or out of its search.
+    Setting,
     Wrapper,
     /// The catalog says what its values mean.
     Chosen,
@@ -170,6 +227,10 @@ impl Mark {
             name if STATUSES.contains(&name) => Self::Status,
             name if AUDIENCES.contains(&name) => Self::Audience,
             name if SEGMENTS.contains(&name) => Self::Segment,
+            name if RESTRICTIONS.contains(&name) => Self::Restriction,
+            name if START_DATES.contains(&name) => Self::StartDate,
+            name if END_DATES.contains(&name) => Self::EndDate,
+            "build" | "robots" | "search" => Self::Setting,
             name if WRAPPERS.contains(&name) => Self::Wrapper,
             _ => Self::Label,
         }
@@ -183,7 +244,13 @@ impl Mark {
                     Self::of(name, public).objection(name, value, public)
                 });
             }
-            (Self::Wrapper | Self::Label, _) => private_label(value)?.to_owned(),
+            (Self::Setting, _) if is_unpublishing(value) => {
+                return Some(format!(
+                    "`{}` keeps it off the site or out of its search",
+                    column.trim()
+                ));
+            }
+            (Self::Wrapper | Self::Setting | Self::Label, _) => private_label(value)?.to_owned(),
             (_, Value::Array(items)) if !items.is_empty() => {
                 items.iter().map(spelt).find(|text| !self.admits(column, text, public))?
             }
@@ -191,6 +258,11 @@ impl Mark {
         };
         Some(match self {
             Self::Segment => "restricted to a user segment".to_owned(),
+            Self::Restriction => format!("`{}` is set", column.trim()),
+            Self::StartDate | Self::Date => {
+                format!("`{}` is not a date that has come", column.trim())
+            }
+            Self::EndDate => format!("`{}` is not a date to come", column.trim()),
             _ if text.is_empty() => format!("`{}` is blank", column.trim()),
             _ if text.len() > 30 => format!("`{}` is set", column.trim()),
             _ => format!("`{}` is `{text}`", column.trim()),
@@ -203,19 +275,50 @@ impl Mark {
         match self {
             Self::PrivateFlag => NO.contains(&word),
             Self::PublicFlag => {
-                YES.contains(&word) || LIVE.contains(&word) || dates::is_past(text, dates::today())
+                YES.contains(&word)
+                    || LIVE.contains(&word)
+                    || dates::is_past(text, Timestamp::now())
             }
             Self::Approval => word.is_empty() || !NO.contains(&word),
             Self::Status => LIVE.contains(&word),
             Self::Audience => EVERYONE.contains(&word),
             Self::Segment => word.is_empty() || word == "null",
-            Self::Chosen | Self::Wrapper | Self::Label => public
+            Self::Restriction if plain(column) == "if" => matches!(word, "" | "true"),
+            Self::Restriction if plain(column).starts_with("pass") => {
+                matches!(word, "" | "false" | "no")
+            }
+            Self::Restriction => NO.contains(&word) || EVERYONE.contains(&word) || word == "*",
+            Self::StartDate => word.is_empty() || dates::is_past(text, Timestamp::now()),
+            Self::Date => dates::moments(text).iter().all(|moment| *moment <= Timestamp::now()),
+            Self::EndDate => {
+                let end = dates::moments(text).into_iter().min();
+                NO.contains(&word)
+                    || word == "never"
+                    || end.is_some_and(|end| end > Timestamp::now())
+            }
+            Self::Chosen | Self::Wrapper | Self::Setting | Self::Label => public
                 .iter()
                 .filter(|(chosen, _)| plain(chosen) == plain(column))
                 .flat_map(|(_, values)| values)
                 .any(|value| value == "any" || meaning(value) == word),
         }
     }
+}
+
+/// Such as `build: { render: never }`, `robots: noindex` and `search: { exclude: true }`.
+fn is_unpublishing(setting: &Value) -> bool {
+    let is = |value: &Value, words: &[&str]| words.contains(&spelt(value).to_lowercase().as_str());
+    is(&setting["render"], &["never", "link", "false"])
+        || is(&setting["list"], &["never", "false"])
+        || is(&setting["exclude"], &["true"])
+        || is(setting, &["none", "false"])
+        || spelt(setting).to_lowercase().contains("noindex")
+}
+
+/// Whether `text` could be a private label whose end is cut off.
+pub(super) fn begins_private(text: &str) -> bool {
+    let last = plain(text.rsplit([',', ';', '|', '>', '-']).next().unwrap_or_default());
+    !last.is_empty() && PRIVATE.iter().any(|word| word.starts_with(&last))
 }
 
 /// One spelling for the ways to write a value. A symbol that is not known stays itself.
@@ -228,7 +331,7 @@ fn meaning(text: &str) -> String {
     }
 }
 
-fn private_label(value: &Value) -> Option<&str> {
+pub(super) fn private_label(value: &Value) -> Option<&str> {
     match value {
         Value::String(text) => {
             let mut labels = text.split([',', ';', '|', '>']).map(str::trim);
@@ -253,7 +356,7 @@ pub(super) fn of_container(name: &str, value: &Value, public: &Public) -> Option
     (if mark == Mark::Status { Mark::Label } else { mark }).objection(name, value, public)
 }
 
-fn spelt(value: &Value) -> String {
+pub(super) fn spelt(value: &Value) -> String {
     match value {
         Value::Null => String::new(),
         Value::Array(items) if items.is_empty() => String::new(),

@@ -3,42 +3,39 @@
 //! Each format's reader yields records. `layout` makes an article of a record, `marks` and
 //! `helpdesk` decide whether it is public, and `collector` packs what passes.
 
+mod cached;
 mod collector;
 mod columns;
+mod comments;
 mod data;
 mod dates;
 mod delimited;
 mod document;
 mod doubts;
 mod files;
+mod front_matter;
 mod helpdesk;
 mod html;
 mod layout;
 mod marks;
+mod site;
 mod table;
 mod unseen;
 mod workbook;
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::io::{BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::io::Write;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Pack, cache};
-use crate::Error;
+use super::Pack;
 use crate::text::{Encoding, Place, Problem};
 use collector::Collector;
 use files::{Format, Listing, SourceFile};
 
 pub use columns::ROLES;
-
-/// Change it with anything that changes what is loaded from the same files.
-const LAYOUT: u32 = 2;
-/// Below this, loading is quicker than a cache is worth.
-const CACHED_FROM_BYTES: u64 = 256 << 10;
 
 /// Where articles are, and how to read them.
 #[derive(Clone, Debug, Default)]
@@ -79,6 +76,10 @@ pub struct Report {
     pub facets: BTreeMap<String, Option<Vec<String>>>,
     /// The other columns that were asked for and found.
     pub extra: Vec<String>,
+    /// What was wrong with the files and rows that are held back for it.
+    pub flaws: Vec<Problem>,
+    /// Whether one of these is a row's, or leaves nothing to serve. A server does not start with that.
+    pub is_unsound: bool,
     /// Set if an article may only be waiting for its date, so that this holds for one day.
     only_on: Option<dates::Day>,
 }
@@ -89,40 +90,34 @@ pub struct Loaded {
     pub pack: Pack,
     /// The account of all records.
     pub report: Report,
+    /// Files beyond its paths that decide what is public.
+    pub other_inputs: Vec<PathBuf>,
 }
 
-/// All that is wrong with a source.
-pub struct Problems(pub Vec<Problem>);
-
-impl From<Error> for Problems {
-    fn from(error: Error) -> Self {
-        Self(vec![Place::default().problem(error)])
-    }
-}
+/// What leaves all of a source's articles in doubt.
+struct Problems(Vec<Problem>);
 
 impl Source {
-    /// Loads the articles. A large source comes from the cache while its files are unchanged.
-    pub fn load(&self) -> Result<Loaded, Problems> {
-        let listing = Listing::of(&self.paths)?;
-        if listing.bytes() >= CACHED_FROM_BYTES
-            && let Ok(fingerprint) = listing.fingerprint()
-            && let paths = Vec::from_iter(self.paths.iter().flat_map(fs::canonicalize))
-            && let settings =
-                (&self.fields, &self.extra, &self.public, self.assume_public, self.encoding)
-            && let inline = Vec::from_iter(self.inline.iter().map(|record| &record.values))
-            && let Some(entry) = cache::Entry::new(
-                "articles",
-                cache::digest(paths),
-                cache::digest((LAYOUT, fingerprint, settings, inline)),
-            )
-            && let Some(Ok(loaded)) =
-                entry.open_or_make(open_cached, |folder| self.write_cached(&listing, folder))
-        {
-            return Ok(loaded);
-        }
-        let mut lines = Vec::new();
-        let report = self.collect(&listing, &mut lines)?;
-        Ok(Loaded { pack: lines.into(), report })
+    /// Loads the articles that are surely public. A large source comes from the cache while its files are unchanged.
+    pub fn load(&self) -> Loaded {
+        self.try_load().unwrap_or_else(|Problems(flaws)| Loaded {
+            pack: Vec::new().into(),
+            report: Report { flaws, is_unsound: true, ..Report::default() },
+            other_inputs: Vec::new(),
+        })
+    }
+
+    fn try_load(&self) -> Result<Loaded, Problems> {
+        let listing = Listing::of(self)?;
+        let (pack, report) = match self.load_cached(&listing) {
+            Some(cached) => cached,
+            None => {
+                let mut lines = Vec::new();
+                let report = self.collect(&listing, &mut lines)?;
+                (lines.into(), report)
+            }
+        };
+        Ok(Loaded { pack, report, other_inputs: listing.site_files })
     }
 
     fn collect(&self, listing: &Listing, out: &mut dyn Write) -> Result<Report, Problems> {
@@ -131,8 +126,10 @@ impl Source {
         let has_several_tables = listing.files.len() + usize::from(!self.inline.is_empty()) > 1;
         for file in &listing.files {
             collector.begin(has_several_tables.then(|| file.id()));
-            if let Err(problem) = self.read(file, &mut collector) {
-                collector.report(problem);
+            match self.read(file, &mut collector) {
+                Ok(()) => {}
+                Err(problem) if has_several_tables => collector.hold_back_file(problem),
+                Err(problem) => collector.report(problem),
             }
         }
         collector.begin(None);
@@ -149,28 +146,5 @@ impl Source {
             Format::JsonLines => data::read_json_lines(&file.path, self, collector),
             Format::Yaml => data::read_yaml(&file.path, self, collector),
         }
-    }
-
-    fn write_cached(&self, listing: &Listing, folder: &Path) -> Result<(), Problems> {
-        let path = folder.join("articles.jsonl");
-        let mut out = BufWriter::new(File::create(&path).map_err(Error::from)?);
-        let report = self.collect(listing, &mut out)?;
-        let mut finish = || {
-            out.flush()?;
-            let digest = Pack::try_from(File::open(&path)?)?.digest()?;
-            fs::write(folder.join("report.json"), serde_json::to_vec(&(digest, &report))?)
-        };
-        Ok(finish().map_err(Error::from)?)
-    }
-}
-
-fn open_cached(folder: &Path) -> Result<Loaded, Error> {
-    let (digest, report): (u128, Report) =
-        serde_json::from_slice(&fs::read(folder.join("report.json"))?).map_err(Error::internal)?;
-    let pack = Pack::try_from(File::open(folder.join("articles.jsonl"))?)?;
-    if pack.digest()? == digest && report.only_on.is_none_or(|day| day == dates::today()) {
-        Ok(Loaded { pack, report })
-    } else {
-        Err(Error::internal("the cached articles are damaged or out of date"))
     }
 }

@@ -14,9 +14,32 @@ pub(super) const HEADER_WITHIN: usize = 30;
 pub(super) struct Row {
     pub line: usize,
     pub cells: Vec<String>,
+    /// Why the way that it is shown holds it back.
+    pub objection: Option<String>,
+    /// Where its title leads.
+    pub link: Option<String>,
+    /// Whether the file ends in it with no line break, as one that is still being written does.
+    pub may_be_cut_off: bool,
 }
 
 impl Row {
+    pub fn new(line: usize, cells: Vec<String>) -> Self {
+        Self { line, cells, objection: None, link: None, may_be_cut_off: false }
+    }
+
+    /// Whether the missing end of this row could hold its article back. `has_had_label` says
+    /// whether the last column has held back an earlier one.
+    fn may_have_lost_a_mark(&self, names: &[&str], has_had_label: bool, source: &Source) -> bool {
+        let (Some(name), Some(last)) = (names.last(), self.cells.last()) else { return false };
+        match Mark::of(name, &source.public) {
+            _ if self.cells.len() < names.len() => true,
+            Mark::Label if last.trim().is_empty() => has_had_label,
+            // One letter says too little, in a column that has marked nothing so far.
+            Mark::Label => marks::begins_private(last) && (has_had_label || last.len() > 1),
+            _ => last.trim().is_empty(),
+        }
+    }
+
     pub fn names(&self) -> Vec<&str> {
         self.cells.iter().map(|cell| cell.trim()).collect()
     }
@@ -61,7 +84,7 @@ pub(super) fn headerless<'a>(
 
 pub(super) fn read_rows(
     header: &Row,
-    rows: impl Iterator<Item = Result<Row, Problem>>,
+    rows: impl Iterator<Item = Row>,
     file: &Place,
     source: &Source,
     collector: &mut Collector<'_>,
@@ -93,8 +116,8 @@ pub(super) fn read_rows(
     };
     let keys: Vec<_> = names.iter().enumerate().map(key).collect();
     let mut section = None;
+    let mut has_had_label = false;
     for row in rows {
-        let row = row?;
         let place = file.at(row.line);
         if row.filled() == 0 || row.names() == names {
             continue;
@@ -102,8 +125,13 @@ pub(super) fn read_rows(
         if let Some(heading) = row.heading(&names, is_mark) {
             section = marks::of_section(heading);
         }
-        if let Some(reason) = &section {
+        if let Some(reason) = section.as_ref().or(row.objection.as_ref()) {
             collector.skip(reason);
+            continue;
+        }
+        if row.may_be_cut_off && row.may_have_lost_a_mark(&names, has_had_label, source) {
+            let message = "the file ends within this row, which may have lost its mark; if the row is whole, add a line break after it";
+            collector.hold_back_file(place.problem(message));
             continue;
         }
         if row.cells.iter().skip(names.len()).any(|cell| !cell.trim().is_empty()) {
@@ -124,7 +152,14 @@ pub(super) fn read_rows(
             continue;
         }
         let cells = row.cells.into_iter().chain(std::iter::repeat(String::new()));
-        let values: Map<_, _> = keys.iter().cloned().zip(cells.map(Value::from)).collect();
+        let mut values: Map<_, _> = keys.iter().cloned().zip(cells.map(Value::from)).collect();
+        has_had_label |= values.values().next_back().and_then(marks::private_label).is_some();
+        if let Some(link) = row.link {
+            let url = values.entry(columns.of("url").unwrap_or("url")).or_insert("".into());
+            if *url == "" {
+                *url = link.into();
+            }
+        }
         collector.add(Record { place, values });
     }
     Ok(())

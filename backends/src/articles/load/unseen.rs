@@ -5,19 +5,43 @@ use std::ops::Range;
 
 use htmd::HtmlToMarkdown;
 use htmd::node::Node;
-use pulldown_cmark::{Event, Tag};
 
-use crate::articles::markdown;
+use super::comments::{self, Code, unclosed};
 
 const EMPTY_ELEMENTS: [&str; 9] =
     ["br", "col", "embed", "hr", "img", "input", "link", "meta", "source"];
 
 pub(super) fn strip_markdown(body: &str) -> String {
-    let body = without_comments(body, "<!--", "-->");
-    if !may_hide(&body) {
-        return body;
+    strip(body, false)
+}
+
+pub(super) fn strip_mdx(body: &str) -> String {
+    strip(body, true)
+}
+
+/// For HTML that a site generator reads first.
+pub(super) fn strip_template(html: &str) -> String {
+    without(html, comments::in_template(html, &Code::none()))
+}
+
+fn strip(body: &str, is_mdx: bool) -> String {
+    let mut body = body.to_owned();
+    if comments::may_be_in(&body) {
+        body = without(&body, comments::in_markdown(&body, &Code::of(&body, is_mdx)));
     }
-    without(&body, hidden_elements(&body))
+    if may_hide(&body) {
+        body = without(&body, hidden_elements(&body, &Code::of(&body, is_mdx)));
+    }
+    body
+}
+
+/// Whether Markdown has a `<meta name="robots" content="noindex">` of its own, as Docusaurus allows.
+pub(super) fn forbids_indexing(body: &str) -> bool {
+    let says_noindex = |start: usize| {
+        tag_at(&body[start + 1..])
+            .is_some_and(|tag| tag.contains("robots") && tag.contains("noindex"))
+    };
+    body.contains("noindex") && Code::of(body, false).find(body, "<meta").any(says_noindex)
 }
 
 /// Writes the HTML of `node` without its hidden elements, `depth` levels deep at most.
@@ -40,36 +64,6 @@ pub(super) fn may_hide(html: &str) -> bool {
     }
 }
 
-pub(super) fn without_comments(body: &str, opening: &str, closing: &str) -> String {
-    if !body.contains(opening) {
-        return body.to_owned();
-    }
-    let ends: Vec<_> = body.match_indices(closing).map(|(at, _)| at + closing.len()).collect();
-    let comment = |start| match ends.get(ends.partition_point(|end| *end <= start + closing.len()))
-    {
-        Some(&end) => Some(start..end),
-        None => unclosed(body, start),
-    };
-    without(body, outside_code(body, opening).filter_map(comment).collect())
-}
-
-/// What is never closed hides the rest only from the start of a line. Elsewhere it is a mention.
-fn unclosed(text: &str, start: usize) -> Option<Range<usize>> {
-    let before = text[..start].trim_end_matches(' ');
-    (before.is_empty() || before.ends_with('\n')).then_some(start..text.len())
-}
-
-fn outside_code(body: &str, opening: &str) -> impl Iterator<Item = usize> {
-    let code: Vec<_> = (markdown::parser(body).into_offset_iter())
-        .filter(|(event, _)| matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_))))
-        .map(|(_, range)| range)
-        .collect();
-    body.match_indices(opening).map(|(start, _)| start).filter(move |start| {
-        let next = code.get(code.partition_point(|range| range.end <= *start));
-        next.is_none_or(|range| !range.contains(start))
-    })
-}
-
 fn without(text: &str, mut spans: Vec<Range<usize>>) -> String {
     spans.sort_unstable_by_key(|span| span.start);
     let (mut kept, mut from) = (String::new(), 0);
@@ -83,9 +77,9 @@ fn without(text: &str, mut spans: Vec<Range<usize>>) -> String {
 }
 
 /// Markdown is no tree, so its tags are paired by name.
-fn hidden_elements(body: &str) -> Vec<Range<usize>> {
+fn hidden_elements(body: &str, code: &Code) -> Vec<Range<usize>> {
     let (mut hidden, mut open) = (Vec::new(), HashMap::<_, Vec<Option<usize>>>::new());
-    for start in outside_code(body, "<") {
+    for start in code.find(body, "<") {
         let Some(tag) = tag_at(&body[start + 1..]) else { continue };
         let (name, attributes) = tag.split_once(char::is_whitespace).unwrap_or((tag, ""));
         let (name, end) = (name.to_ascii_lowercase(), start + tag.len() + 2);
@@ -97,11 +91,12 @@ fn hidden_elements(body: &str) -> Vec<Range<usize>> {
             open.entry(name).or_default().push(hide(attributes).then_some(start));
         }
     }
+    let breaks: Vec<_> = body.match_indices("\n\n").map(|(at, _)| at).collect();
     for (name, starts) in open {
         hidden.extend(starts.into_iter().flatten().filter_map(|start| match name.as_str() {
-            "dd" | "dt" | "li" | "p" | "td" | "tr" => {
-                Some(start..body[start..].find("\n\n").map_or(body.len(), |length| start + length))
-            }
+            "dd" | "dt" | "li" | "p" | "td" | "tr" => Some(
+                start..*breaks.get(breaks.partition_point(|at| *at < start)).unwrap_or(&body.len()),
+            ),
             "aside" | "details" | "div" | "section" | "span" | "table" => unclosed(body, start),
             // Such as `<your hidden key>`.
             _ => None,
@@ -121,7 +116,14 @@ fn tag_at(text: &str) -> Option<&str> {
 }
 
 fn hide(attributes: &str) -> bool {
-    let tag = format!("<i {attributes}>");
+    // MDX writes `style={{display: 'none'}}`.
+    let tag = match attributes.split_once("style={{") {
+        Some((before, rest)) => {
+            let (style, after) = rest.split_once("}}").unwrap_or((rest, ""));
+            format!("<i {before}style=\"{}\"{after}>", style.replace('"', "'"))
+        }
+        None => format!("<i {attributes}>"),
+    };
     may_hide(&tag)
         && HtmlToMarkdown::new()
             .html_to_tree(&tag)
@@ -132,7 +134,10 @@ fn hide(attributes: &str) -> bool {
 fn is_hidden(node: &Node<'_>) -> bool {
     let style = node.attr("style").map(|style| style.replace(' ', "").to_lowercase());
     (node.attr("hidden").is_some_and(|value| &*value != "{false}")
-        || style.is_some_and(|style| style.contains("display:none")))
+        || style.is_some_and(|style| {
+            let style = style.replace(['"', '\''], "");
+            style.contains("display:none") || style.contains("visibility:hidden")
+        }))
         && node.attr("role").is_none_or(|role| !matches!(&*role, "tabpanel" | "region"))
         && !matches!(node.tag_name(), Some("html" | "body"))
 }

@@ -1,5 +1,7 @@
 //! What a question asks about: each word, with the terms that can stand for it.
 
+use std::collections::HashSet;
+
 use super::analyzer::Analyzer;
 use super::index::Index;
 use super::words::{self, Kind, Word};
@@ -34,7 +36,9 @@ impl Synonyms {
                 words::split(phrase).map(|word| analyzer.term(&word)).collect::<Vec<_>>()
             };
             analyzed.extend(groups.iter().map(|group| {
-                group.iter().map(&mut terms).filter(|terms| !terms.is_empty()).collect()
+                let mut seen = HashSet::new();
+                let phrases = group.iter().map(&mut terms);
+                phrases.filter(|terms| !terms.is_empty() && seen.insert(terms.clone())).collect()
             }));
         }
         Self(analyzed)
@@ -45,7 +49,9 @@ impl Synonyms {
         for group in &self.0 {
             for phrase in group {
                 let is_own = |(concept, term): (&Concept, &String)| {
-                    concept.terms.iter().any(|(own, weight)| own == term && *weight == 1.0)
+                    // A word's own terms come before its synonyms, which may be thousands.
+                    let mut own = concept.terms.iter().take_while(|(_, weight)| *weight == 1.0);
+                    own.any(|(own, _)| own == term)
                 };
                 let Some(start) = concepts
                     .windows(phrase.len())

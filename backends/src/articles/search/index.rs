@@ -14,15 +14,13 @@ use tantivy::schema::{
 };
 use tantivy::{DocId, IndexWriter, InvertedIndexReader, SegmentReader, TantivyDocument};
 
-use super::Settings;
 use super::analyzer::Analyzer;
 use super::language::Language;
 use super::words;
+use super::{Settings, Wanted};
 use crate::Error;
 use crate::articles::{Article, Pack, Query, cache};
 
-/// Change it with anything that changes what the index holds.
-const LAYOUT: u32 = 2;
 /// Below this, indexing is quicker than a cache is worth.
 const CACHED_FROM_BYTES: u64 = 256 << 10;
 const WRITER_BYTES: usize = 96 << 20;
@@ -37,6 +35,8 @@ const BODY: Field = Field::from_field_id(1);
 const KEYS: Field = Field::from_field_id(2);
 const START: Field = Field::from_field_id(3);
 const END: Field = Field::from_field_id(4);
+/// The key of the articles that have an end date.
+const EXPIRING: &str = "expiring:";
 
 fn schema() -> Schema {
     let indexing = TextFieldIndexing::default()
@@ -119,20 +119,22 @@ fn key(name: &str, value: &str) -> String {
 }
 
 impl Index {
-    pub fn open(pack: &Pack, settings: &Settings) -> Result<Self, Error> {
-        if pack.len() >= CACHED_FROM_BYTES {
-            let version = cache::digest((LAYOUT, pack.digest()?, &settings.language));
-            let open = |folder: &Path| Self::read(&tantivy::Index::open_in_dir(folder)?);
-            let make = |folder: &Path| {
-                write(&tantivy::Index::create_in_dir(folder, schema())?, pack, settings)
-            };
-            let entry = cache::Entry::new("indexes", cache::digest(&settings.name), version);
-            if let Some(Ok(index)) = entry.and_then(|entry| entry.open_or_make(open, make)) {
+    pub fn open(pack: &Pack, settings: &Settings, wanted: &Wanted) -> Result<Self, Error> {
+        let open = |folder: &Path| Self::read(&tantivy::Index::open_in_dir(folder)?);
+        let make = |folder: &Path| {
+            write(&tantivy::Index::create_in_dir(folder, schema())?, pack, settings, wanted)
+        };
+        if let Some(subject) = cache::Subject::new("indexes", &settings.name) {
+            if pack.len() < CACHED_FROM_BYTES {
+                subject.forget();
+            } else if let Some(index) =
+                subject.open_or_make((pack.digest()?, &settings.language), open, make)
+            {
                 return Ok(index);
             }
         }
         let index = tantivy::Index::create_in_ram(schema());
-        write(&index, pack, settings)?;
+        write(&index, pack, settings, wanted)?;
         Self::read(&index)
     }
 
@@ -178,6 +180,11 @@ impl Index {
         let mut documents = Vec::new();
         postings(&self.keys, key, |document, _| documents.push(document))?;
         Ok(documents)
+    }
+
+    /// The articles that have an end date.
+    pub fn expiring(&self) -> Result<Vec<DocId>, Error> {
+        self.keyed(EXPIRING)
     }
 
     /// The article with this id, or the only one whose id differs in case alone.
@@ -241,7 +248,12 @@ pub(super) fn progress(doing: &'static str, length: u64) -> ProgressBar {
         .with_finish(indicatif::ProgressFinish::AndClear)
 }
 
-fn write(index: &tantivy::Index, pack: &Pack, settings: &Settings) -> Result<(), Error> {
+fn write(
+    index: &tantivy::Index,
+    pack: &Pack,
+    settings: &Settings,
+    wanted: &Wanted,
+) -> Result<(), Error> {
     let options = IndexWriterOptions::builder()
         .num_worker_threads(1)
         .num_merge_threads(1)
@@ -258,6 +270,7 @@ fn write(index: &tantivy::Index, pack: &Pack, settings: &Settings) -> Result<(),
         progress("Indexing articles", pack.len())
     };
     for article in pack.articles() {
+        wanted.check()?;
         let (article, range) = article?;
         let language =
             article.locale.as_deref().and_then(Language::of).unwrap_or_else(|| *fallback);
@@ -295,7 +308,12 @@ fn document(article: &Article, range: Range<u64>, analyzer: &mut Analyzer) -> Ta
         .facets()
         .map(|(filter, value)| key(filter, value))
         .chain(language.map(|language| key("locale", language)));
-    for key in [format!("id:{}", article.id), key("name", &article.id)].into_iter().chain(facets) {
+    let expiring = article.until.map(|_| EXPIRING.to_owned());
+    for key in [format!("id:{}", article.id), key("name", &article.id)]
+        .into_iter()
+        .chain(facets)
+        .chain(expiring)
+    {
         document.add_text(KEYS, key);
     }
     document.add_u64(START, range.start);

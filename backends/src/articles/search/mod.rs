@@ -12,6 +12,8 @@ mod semantic;
 mod words;
 
 use std::collections::HashMap;
+use std::sync::Weak;
+use std::time::UNIX_EPOCH;
 
 use tantivy::DocId;
 
@@ -55,8 +57,23 @@ pub struct Query<'a> {
     pub tags: Option<&'a [String]>,
 }
 
+/// Tells indexing whether anyone still has the library that it is for.
+pub(super) struct Wanted(pub Weak<()>);
+
+impl Wanted {
+    pub fn is_so(&self) -> bool {
+        self.0.strong_count() > 0
+    }
+
+    fn check(&self) -> Result<(), Error> {
+        self.is_so().then_some(()).ok_or_else(|| Error::internal("the articles were replaced"))
+    }
+}
+
 pub(super) struct Engine {
     pack: Pack,
+    /// The end, document and id of each article that has an end date, the earliest first.
+    expiring: Vec<(i64, DocId, String)>,
     index: Index,
     synonyms: Synonyms,
     #[cfg(feature = "semantic")]
@@ -72,8 +89,14 @@ pub(super) struct Found {
 }
 
 impl Engine {
-    pub fn open(pack: Pack, settings: &Settings) -> Result<Self, Error> {
-        let index = Index::open(&pack, settings)?;
+    pub fn open(pack: Pack, settings: &Settings, wanted: &Wanted) -> Result<Self, Error> {
+        let index = Index::open(&pack, settings, wanted)?;
+        let mut expiring = Vec::new();
+        for document in index.expiring()? {
+            let article = pack.article(index.range(document))?;
+            expiring.extend(article.until.map(|end| (end, document, article.id)));
+        }
+        expiring.sort_unstable();
         #[cfg(not(feature = "semantic"))]
         if settings.model.is_some() {
             return Err(Error::internal("semantic search needs the feature `semantic`"));
@@ -84,19 +107,30 @@ impl Engine {
             meanings: settings
                 .model
                 .as_ref()
-                .map(|model| semantic::Meanings::open(model, &settings.name, &pack, &index))
+                .map(|model| semantic::Meanings::open(model, &settings.name, &pack, &index, wanted))
                 .transpose()?,
             pack,
+            expiring,
             index,
         })
+    }
+
+    /// The articles whose end has come since they were loaded.
+    fn expired(&self) -> &[(i64, DocId, String)] {
+        let now = UNIX_EPOCH.elapsed().map_or(i64::MAX, |since| since.as_secs() as i64);
+        &self.expiring[..self.expiring.partition_point(|(end, ..)| *end <= now)]
     }
 
     pub fn search(&self, query: &Query<'_>, most: usize) -> Result<Found, Error> {
         let mut analyzers = analyzers(&self.index.languages);
         let concepts = Concept::all_in(query.text, &mut analyzers, &self.index, &self.synonyms)?;
+        let mut admitted = self.index.admitted(query)?;
+        for (_, document, _) in self.expired() {
+            admitted.get_or_insert_with(|| vec![true; self.index.documents])[*document as usize] =
+                false;
+        }
         #[cfg_attr(not(feature = "semantic"), expect(unused_mut))]
-        let (mut ranking, weights) =
-            rank::by_words(&self.index, &concepts, self.index.admitted(query)?)?;
+        let (mut ranking, weights) = rank::by_words(&self.index, &concepts, admitted)?;
         #[cfg(feature = "semantic")]
         if let Some(meanings) = &self.meanings {
             meanings.fuse(query.text, &mut ranking)?;
@@ -118,11 +152,20 @@ impl Engine {
     }
 
     pub fn by_id(&self, id: &str) -> Result<Option<Article>, Error> {
-        self.index.with_id(id)?.map(|document| self.article(document)).transpose()
+        let is_current =
+            |document: &DocId| self.expired().iter().all(|(_, other, _)| other != document);
+        self.index
+            .with_id(id)?
+            .filter(is_current)
+            .map(|document| self.article(document))
+            .transpose()
     }
 
     pub fn ids(&self, prefix: &str) -> Result<Vec<String>, Error> {
-        self.index.ids(prefix)
+        let mut ids = self.index.ids(prefix)?;
+        let expired = self.expired();
+        ids.retain(|id| expired.iter().all(|(.., other)| other != id));
+        Ok(ids)
     }
 }
 

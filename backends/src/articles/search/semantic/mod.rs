@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::{fs, io};
 
+use super::Wanted;
 use super::index::{Index, progress};
 use super::rank::Ranking;
 use crate::Error;
@@ -30,7 +31,13 @@ pub(super) struct Meanings {
 }
 
 impl Meanings {
-    pub fn open(model: &str, source: &str, pack: &Pack, index: &Index) -> Result<Self, Error> {
+    pub fn open(
+        model: &str,
+        source: &str,
+        pack: &Pack,
+        index: &Index,
+        wanted: &Wanted,
+    ) -> Result<Self, Error> {
         let model = Model::open(model)?;
         // Keyed by each article's text, so that an edit costs one article.
         let file = cache::folder("vectors").map(|folder| {
@@ -41,6 +48,7 @@ impl Meanings {
         let progress = progress("Embedding articles", index.documents as u64);
         let mut entries = Vec::with_capacity(index.documents);
         for document in progress.wrap_iter(0..index.documents) {
+            wanted.check()?;
             let parts = parts(&pack.article(index.range(document as u32))?);
             let key = cache::digest(&parts);
             entries.push((

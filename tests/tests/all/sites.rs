@@ -1,0 +1,183 @@
+//! What the site generators keep from their readers is kept from the model too.
+
+use catalogen_tests::assert_has;
+
+use crate::articles::{complaint, folder, ids, loaded};
+
+const PAGE: &str = "# Title\n\nText.\n";
+
+/// The body of each of `bodies`, saved with this extension.
+fn served(extension: &str, bodies: &[String]) -> Vec<String> {
+    let folder = folder("help", &[]);
+    for (index, body) in bodies.iter().enumerate() {
+        folder
+            .write(&format!("help/{index:02}.{extension}"), format!("---\ntitle: T\n---\n{body}"));
+    }
+    let articles = loaded(&folder).0;
+    assert_eq!(articles.len(), bodies.len());
+    articles.iter().map(|article| article["body"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn no_comment_is_served() {
+    let comments = [
+        "{% comment %}\nhush\n\nhush\n{% endcomment %}",
+        "{%- comment -%}hush{% comment %}hush{% endcomment %}hush{%- endcomment -%}",
+        "{% # hush %}",
+        "{% if false %}hush{% endif %}",
+        "{% if visitor.claims.isStaff %}\nhush\n{% endif %}",
+        "{% unless jekyll.environment == 'production' %}hush{% endunless %}",
+        "{::comment}\nhush\n{:/comment}",
+        "[//]: # (hush)\n\n[//]: # (hush again)",
+        "[//]: # \"hush\"",
+        "[comment]: <> (hush (really)\nhush)",
+        "[note]: https://example.com/hush",
+        "{{/* hush */}}",
+        "{{- /* hush */ -}}",
+        "{{% comment %}}hush{{% /comment %}}",
+        "{{< comment >}}hush{{< /comment >}}",
+        "{# hush #}",
+        "{/* hush */}",
+        "{>> hush <<}",
+        "!!! note\n\n    <!-- hush -->",
+        "<div style={{display: \"none\"}}>hush</div>",
+        "<p title=\"it's\" hidden>hush</p>",
+    ];
+    let bodies = comments.map(|comment| format!("Before.\n\n{comment}\n\nAfter."));
+    for extension in ["md", "mdx"] {
+        for (body, comment) in served(extension, &bodies).iter().zip(comments) {
+            let is_clean = !body.contains("hush") && !body.contains(['{', '}']);
+            assert!(
+                is_clean && body.starts_with("Before.") && body.ends_with("After."),
+                "{comment}: {body}"
+            );
+        }
+    }
+    let page = "<p>Before.</p>{% comment %}<p>hush</p>{% endcomment %}".to_owned();
+    assert_eq!(served("html", &[page]), ["Before."]);
+}
+
+#[test]
+fn what_only_looks_like_a_comment_is_kept() {
+    let bodies = [
+        "Write `{% comment %}note{% endcomment %}` or `{# note #}`.",
+        "```\n{/* note */}\n[//]: # (note)\n```",
+        "## Set-up {#set-up}\n\nText.\n\n## Use {#use}",
+        "See [the form][form].\n\n[form]: https://example.com/form",
+        "A note.[^1]\n\n[^1]: Here.",
+        "{% if page.plan == 'pro' %}More.{% endif %}",
+        "<p title=\"it's a hidden gem\">Seen.</p>",
+    ]
+    .map(String::from);
+    assert_eq!(served("md", &bodies), bodies);
+}
+
+#[test]
+fn front_matter_unpublishes_in_each_generators_way() {
+    let held = [
+        "groups: [admin]",
+        "password: swordfish",
+        "if: visitor.claims.isStaff",
+        "publishDate: 2999-01-01T09:00:00+02:00",
+        "pubdate: 2999-01-01",
+        "date: 2999-01-01 10:00:00 +0100",
+        "expiryDate: 2020-01-01",
+        "unpublishdate: 1 March 2020",
+        "build:\n  render: never",
+        "_build: { list: never }",
+        "headless: true",
+        "unlisted: true",
+        "published: false",
+        "noindex: true",
+        "robots: noindex, nofollow",
+        "search:\n  exclude: true",
+    ];
+    let public = [
+        "groups: []",
+        "publishDate: 2020-01-01",
+        "date: 2020-01-01",
+        "expiryDate: 2999-01-01",
+        "search:\n  boost: 2",
+        "build: { render: always }",
+    ];
+    let folder = folder(
+        "help",
+        &[
+            (
+                "help/held-toml.md",
+                "+++\ntitle = 'T'\npublishDate = 2999-01-01T00:00:00Z\n+++\nText.",
+            ),
+            ("help/held-json.md", "{\n\"title\": \"T\",\n\"draft\": true\n}\nText."),
+            ("help/held-bare.md", "Title: T\nDraft: true\n\nText."),
+            ("help/2999-01-01-held.md", PAGE),
+        ],
+    );
+    for (kind, marks) in [("held", &held[..]), ("public", &public)] {
+        for (index, mark) in marks.iter().enumerate() {
+            folder.write(&format!("help/{kind}-{index}.md"), format!("---\n{mark}\n---\n{PAGE}"));
+        }
+    }
+    assert_eq!(
+        ids(&folder),
+        Vec::from_iter((0..public.len()).map(|index| format!("public-{index}")))
+    );
+    assert!(!loaded(&folder).1.contains("swordfish"));
+}
+
+#[test]
+fn a_sites_own_settings_unpublish() {
+    let navigation = r#"{"navigation": {"groups": [{"group": "A", "pages": ["docs/open"]}, {"group": "B", "hidden": true, "pages": ["docs/shut/page"]}]}}"#;
+    for (settings, text, held) in [
+        ("_config.yml", "exclude: [docs/shut]", "shut/page"),
+        ("_config.yml", "title: Help", "_notes/page"),
+        (
+            "_config.yml",
+            "defaults: [{ scope: { path: docs/shut }, values: { published: false } }]",
+            "shut/page",
+        ),
+        ("hugo.toml", "ignoreFiles = ['/shut/']", "shut/page"),
+        ("docs/shut/_index.md", "---\ntitle: T\ncascade: { draft: true }\n---\nText.", "shut/page"),
+        ("docs/shut/index.md", "---\ntitle: T\nheadless: true\n---\nText.", "shut/page"),
+        ("docusaurus.config.ts", "export default {}", "_partial"),
+        ("mkdocs.yml", "exclude_docs: |\n  /shut/\ntheme: !ENV THEME", "shut/page"),
+        ("mkdocs.yml", "draft_docs: |\n  *_wip.md", "page_wip"),
+        ("docs/shut/.meta.yml", "search: { exclude: true }", "shut/page"),
+        ("docs.json", navigation, "shut/page"),
+        ("docs.json", navigation, "unlisted-page"),
+        (".mintignore", "*.wip.md", "page.wip"),
+        ("SUMMARY.md", "# Contents\n\n* [Open](docs/open.md)", "shut/page"),
+    ] {
+        let held = format!("docs/{held}.md");
+        let folder = folder("docs", &[("docs/open.md", PAGE), (&held, PAGE)]);
+        assert_eq!(ids(&folder).len(), 2, "{held}");
+        folder.write(settings, text);
+        assert_eq!(ids(&folder), ["open"], "{settings}: {text}");
+    }
+}
+
+#[test]
+fn a_file_with_a_mistake_is_held_back_alone_and_named() {
+    let folder =
+        folder("help", &[("help/good.md", PAGE), ("help/bad.md", "---\ntitle: [\n---\nText.")]);
+    let (articles, account) = loaded(&folder);
+    assert_eq!(articles.len(), 1);
+    assert_has(account, "bad.md:");
+    folder.write("help/good.md", "---\ntitle: T\nText.");
+    assert_has(complaint(&folder), "good.md:1");
+}
+
+#[test]
+fn html_that_would_take_quadratic_time_is_refused_or_stays_small() {
+    let long_cell = format!(
+        "<table><tr><th>A</th></tr><tr><td>{}</td></tr>{}</table>",
+        "word ".repeat(4000),
+        "<tr><td>x</td></tr>".repeat(2000)
+    );
+    assert!(served("html", std::slice::from_ref(&long_cell))[0].len() < long_cell.len());
+    for html in ["<div>".repeat(50_000), "<p><b>x".repeat(50_000)] {
+        assert_has(
+            complaint(&folder("a.html", &[("a.html", &html)])),
+            "1000 elements open at once",
+        );
+    }
+}
