@@ -12,4 +12,5 @@ mod pooler;
 mod postgres;
 mod replicas;
 mod services;
+mod spreadsheets;
 mod suite;

@@ -74,9 +74,10 @@ impl Reader {
         {
             self.hidden_table_styles.push(name.clone());
         }
-        let line = style
-            .child("text-properties")
-            .and_then(|text| text.attribute("text-line-through-style"));
+        // LibreOffice writes only the type for a part of a cell.
+        let line = style.child("text-properties").and_then(|text| {
+            text.attribute("text-line-through-style").or(text.attribute("text-line-through-type"))
+        });
         let parent = style.attribute("parent-style-name").map(String::from);
         self.styles.insert(name, (parent, line.map(|line| line != "none")));
     }
