@@ -44,14 +44,20 @@ pub(crate) enum Origin<'a> {
     /// With what takes credentials out of its text.
     Service(&'a dyn Fn(String) -> String),
     /// Where booleans can be 0 and 1, and lists and objects can be JSON in text.
-    Database,
+    Postgres,
+    /// The same, and a number with a fraction is always a float.
+    Sqlite,
 }
 
 impl Origin<'_> {
+    fn is_database(self) -> bool {
+        !matches!(self, Self::Service(_))
+    }
+
     fn redacted(self, text: String) -> String {
         match self {
             Self::Service(redact) => redact(text),
-            Self::Database => text,
+            Self::Postgres | Self::Sqlite => text,
         }
     }
 }

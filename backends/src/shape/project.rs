@@ -113,7 +113,7 @@ impl<'a> Projector<'a> {
             return Err(misfit(path, format_args!("is nested too deeply")));
         }
         let kind = self.shape.kind(node);
-        let is_nested = matches!(self.origin, Origin::Database)
+        let is_nested = self.origin.is_database()
             && matches!(kind, Kind::List(_) | Kind::Map(_) | Kind::Object(_));
         let unpacked = is_nested.then(|| raw::text(json)).flatten();
         let json = unpacked.as_deref().map_or(json, str::trim);

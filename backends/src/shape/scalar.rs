@@ -37,7 +37,11 @@ impl Scalar {
             Self::Choice(choices) => {
                 Read::Text(raw::text(json).filter(|text| choices.contains(text))?)
             }
-            Self::Decimal => Read::Text(plain_decimal(raw::text(json).as_deref().unwrap_or(json))?),
+            Self::Decimal => {
+                let is_sqlite = matches!(origin, Origin::Sqlite);
+                let text = raw::text(json).or_else(|| is_sqlite.then(|| rounded_float(json))?);
+                Read::Text(plain_decimal(text.as_deref().unwrap_or(json))?)
+            }
             Self::DateTime => Read::Text(with_colon_in_zone(with_zone(raw::text(json)?))),
             Self::Integer => {
                 let Number::Whole(whole) = number()? else { return None };
@@ -47,9 +51,9 @@ impl Scalar {
                 number()?,
                 serde_json::Number::from_f64(json.parse().ok()?)?.to_string(),
             ),
-            Self::Boolean => Read::Boolean(match (json, origin) {
-                ("true", _) | ("1", Origin::Database) => true,
-                ("false", _) | ("0", Origin::Database) => false,
+            Self::Boolean => Read::Boolean(match (json, origin.is_database()) {
+                ("true", _) | ("1", true) => true,
+                ("false", _) | ("0", true) => false,
                 _ => return None,
             }),
         })
@@ -86,6 +90,13 @@ fn with_colon_in_zone(mut moment: String) -> String {
         moment.insert(moment.len() - 2, ':');
     }
     moment
+}
+
+/// A float holds 15 digits of the decimal that was meant, and noise after them: 0.1 + 0.2 is not 0.3.
+fn rounded_float(json: &str) -> Option<String> {
+    let float: f64 = json.parse().ok().filter(|_| json.contains('.'))?;
+    let rounded: f64 = format!("{float:.14e}").parse().ok()?;
+    Some(format!("{rounded:?}"))
 }
 
 /// The same digits without an exponent.

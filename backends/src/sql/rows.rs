@@ -77,7 +77,7 @@ impl<'a> Rows<'a> {
 
     /// `changed` counts the rows that each statement touched. Half a transfer is worse than none,
     /// so a write that reports nothing else fails if any `update` misses.
-    pub fn finish(self, changed: &[u64]) -> Result<Data, Error> {
+    pub fn finish(self, changed: &[u64], origin: Origin<'_>) -> Result<Data, Error> {
         let Some(shape) = &self.query.returns else {
             let unmatched = || {
                 Error::NotFound(
@@ -97,10 +97,10 @@ impl<'a> Rows<'a> {
             .then(|| "Later rows were not read.".to_owned());
         match &self.rows[..] {
             rows if shape.is_list() => {
-                shape.project(&format!("[{}]", rows.join(",")), Origin::Database, unread)
+                shape.project(&format!("[{}]", rows.join(",")), origin, unread)
             }
-            [] => shape.project("null", Origin::Database, None),
-            [row] => shape.project(row, Origin::Database, None),
+            [] => shape.project("null", origin, None),
+            [row] => shape.project(row, origin, None),
             _ => Err(Error::Explained(
                 "More than one record matches, and this tool returns only one.".to_owned(),
             )),

@@ -286,3 +286,13 @@ fn an_error_from_an_argument_is_explained() {
         assert_has(client.error(tool, json!({ "a": "don't" })), cause);
     }
 }
+
+#[test]
+fn a_sum_of_money_has_no_noise() {
+    let sums = "select 0.1 + 0.2 union all select 19.99 * 3 union all select 9007199254740993 union all select '0.30000000000000004'";
+    let folder = folder(&[("sums", "returns: [decimal]", sums)]);
+    assert_eq!(
+        Client::start(&mut folder.serve()).value("sums", json!({}))["result"],
+        json!(["0.3", "59.97", "9007199254740993", "0.30000000000000004"])
+    );
+}

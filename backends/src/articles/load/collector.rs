@@ -12,9 +12,9 @@ use super::{Problems, Record, Report, Source, dates, marks};
 use crate::articles::Article;
 use crate::text::{Place, Problem};
 
-const MOST_PROBLEMS: usize = 100;
-const MOST_REASONS: usize = 20;
-const MOST_LISTED_VALUES: usize = 50;
+const MAX_PROBLEMS: usize = 100;
+const MAX_REASONS: usize = 20;
+const MAX_LISTED_VALUES: usize = 50;
 
 pub(super) struct Collector<'a> {
     source: &'a Source,
@@ -82,7 +82,7 @@ impl<'a> Collector<'a> {
 
     pub fn hold_back(&mut self, reason: &str) {
         let held_back = &mut self.report.held_back;
-        let reason = if held_back.len() < MOST_REASONS || held_back.contains_key(reason) {
+        let reason = if held_back.len() < MAX_REASONS || held_back.contains_key(reason) {
             reason
         } else {
             "other marks"
@@ -109,7 +109,7 @@ impl<'a> Collector<'a> {
         let is_repeat = |known: &Problem| {
             known.message == problem.message && known.place.file == problem.place.file
         };
-        if flaws.len() < MOST_PROBLEMS && !flaws.iter().any(is_repeat) {
+        if flaws.len() < MAX_PROBLEMS && !flaws.iter().any(is_repeat) {
             flaws.push(problem);
         }
     }
@@ -199,7 +199,7 @@ impl<'a> Collector<'a> {
         }
         for (filter, value) in article.facets() {
             let values = self.facets.entry(filter).or_default();
-            if values.len() <= MOST_LISTED_VALUES && !values.contains(value) {
+            if values.len() <= MAX_LISTED_VALUES && !values.contains(value) {
                 values.insert(value.clone());
             }
         }
@@ -240,7 +240,7 @@ impl<'a> Collector<'a> {
             return Err(Problems([self.report.flaws, doubts].concat()));
         }
         let listed = |values: BTreeSet<String>| {
-            (values.len() <= MOST_LISTED_VALUES).then(|| values.into_iter().collect())
+            (values.len() <= MAX_LISTED_VALUES).then(|| values.into_iter().collect())
         };
         self.report.facets = self
             .facets

@@ -20,6 +20,7 @@ use super::pool::{MAX_CONNECTIONS, Pool};
 use super::rows::Rows;
 use super::{Column, Query};
 use crate::outcome::{Failure, Outcome};
+use crate::shape::Origin;
 use crate::{Data, Error};
 use bind::AsText;
 use decode::Undecoded;
@@ -158,7 +159,7 @@ impl Postgres {
         );
         began.map_err(Abort::Prepare)?;
         let executed = executed?;
-        let result = executed.rows.finish(&executed.changed);
+        let result = executed.rows.finish(&executed.changed, Origin::Postgres);
         if writes && result.is_ok() {
             call.is_committing.store(true, Relaxed);
             client.batch_execute("commit").await.map_err(Abort::Commit)?;

@@ -13,6 +13,7 @@ use super::explain::{bad_value, refused, timed_out};
 use super::rows::{self, Rows};
 use super::{Column, Query};
 use crate::outcome::{Failure, Outcome};
+use crate::shape::Origin;
 use crate::{Data, Error};
 use connections::{Connections, Lease, OpenError};
 
@@ -184,7 +185,10 @@ fn execute(connection: &Connection, query: &Query, arguments: &Value) -> Result<
         }
         changed.extend(query.writes.then(|| connection.total_changes() - before));
     }
-    result.unwrap_or_else(|| Rows::none(query)).finish(&changed).map_err(Abort::Rows)
+    result
+        .unwrap_or_else(|| Rows::none(query))
+        .finish(&changed, Origin::Sqlite)
+        .map_err(Abort::Rows)
 }
 
 /// A list or an object is bound as JSON text, for `json_each`.
