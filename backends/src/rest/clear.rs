@@ -8,6 +8,7 @@ use reqwest::Method;
 use serde_json::{Map, Value};
 
 use super::Operation;
+use super::gaps::Part;
 use crate::Error;
 
 /// The name of the parameter.
@@ -21,10 +22,12 @@ impl Operation {
     }
 
     /// A success would tell the model that something has changed.
-    pub(super) fn refuse_empty_change(&self) -> Result<(), Error> {
+    pub(super) fn refuse_empty_change(&self, arguments: &Value) -> Result<(), Error> {
         let is_partial_update = self.method == Method::PATCH
             || (self.method == Method::PUT && !self.clearable.is_empty());
-        if !is_partial_update {
+        let is_given = |part: &Part| matches!(part, Part::Gap(name) if !arguments[name].is_null());
+        let mut in_query = self.query.iter().filter(|field| !is_identifier(&field.name));
+        if !is_partial_update || in_query.any(|field| field.value.iter().any(is_given)) {
             return Ok(());
         }
         let remedy = match &self.clearable[..] {
@@ -56,7 +59,21 @@ pub(super) fn both_given(place: &str) -> Error {
     Error::Explained(format!("`{place}` has a new value and is also in `{CLEAR}`; choose one."))
 }
 
-/// Whether a body holds nothing but empty objects.
+/// Whether a body holds nothing but empty objects, beside what says which record is meant.
 pub(super) fn is_hollow(body: &Value) -> bool {
-    body.as_object().is_some_and(|members| members.values().all(is_hollow))
+    // JSON:API has the record under `data`, with its type beside its id.
+    let wrapped = body.as_object().filter(|members| members.len() == 1).and(body.get("data"));
+    let is_address = |name: &str| is_identifier(name) || (name == "type" && wrapped.is_some());
+    let members = wrapped.unwrap_or(body).as_object();
+    members.is_some_and(|all| {
+        all.iter().all(|(name, value)| (is_address(name) && !value.is_null()) || is_blank(value))
+    })
+}
+
+fn is_blank(value: &Value) -> bool {
+    value.as_object().is_some_and(|members| members.values().all(is_blank))
+}
+
+fn is_identifier(name: &str) -> bool {
+    name.eq_ignore_ascii_case("id")
 }

@@ -104,9 +104,13 @@ fn json_body(
         clear::set_null(body.get_or_insert_default(), place)?;
     }
     if body.as_ref().is_none_or(clear::is_hollow) && !clear::is_hollow(template) {
-        operation.refuse_empty_change()?;
+        operation.refuse_empty_change(arguments)?;
     }
-    let body = body.or_else(|| template.is_object().then(|| Map::new().into()));
+    let body = body.or_else(|| match template {
+        Value::Object(_) => Some(Map::new().into()),
+        Value::Array(_) => Some(Value::Array(Vec::new())),
+        _ => None,
+    });
     Ok(body.map(|body| body.to_string()))
 }
 
@@ -119,7 +123,7 @@ fn form_body(operation: &Operation, arguments: &Value) -> Result<String, Error> 
         pairs.push(place, "");
     }
     if pairs.0.is_empty() {
-        operation.refuse_empty_change()?;
+        operation.refuse_empty_change(arguments)?;
     }
     Ok(pairs.0)
 }
@@ -188,7 +192,8 @@ fn tree(template: &Value, arguments: &Value) -> Result<Option<Value>, Error> {
             for item in items {
                 kept.extend(tree(item, arguments)?);
             }
-            Some(kept.into())
+            // An empty list would clear the field.
+            (items.is_empty() || !kept.is_empty()).then(|| kept.into())
         }
         Value::Object(members) => {
             let mut kept = Map::new();

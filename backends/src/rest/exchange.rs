@@ -79,7 +79,7 @@ impl Service {
         match response.status().as_u16() {
             307 | 308 => {}
             301..=303 if request.method().is_safe() => {}
-            303 if is_write && leads_to_login(request.url(), &url) => return None,
+            303 if is_write && leads_to_refusal(request.url(), &url) => return None,
             303 => {
                 *next.method_mut() = Method::GET;
                 *next.body_mut() = None;
@@ -113,8 +113,8 @@ impl Service {
     }
 }
 
-fn leads_to_login(from: &Url, to: &Url) -> bool {
-    page::is_login_path(to.path()) && !page::is_login_path(from.path())
+fn leads_to_refusal(from: &Url, to: &Url) -> bool {
+    page::is_refusal_path(to.path()) && !page::is_refusal_path(from.path())
 }
 
 /// Whether an attempt that did not succeed may have taken effect all the same.

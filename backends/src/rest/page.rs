@@ -3,10 +3,13 @@
 /// A page says what it is within this many bytes.
 const SCANNED_BYTES: usize = 64 << 10;
 const LOGIN_WORDS: [&str; 7] = ["login", "logon", "signin", "sso", "saml", "authorize", "auth"];
+const ERROR_WORDS: [&str; 7] =
+    ["error", "failed", "failure", "denied", "declined", "maintenance", "unavailable"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Page {
     Login,
+    Error,
     Other,
 }
 
@@ -29,11 +32,21 @@ impl Page {
         if squeezed.contains("type=password") || (is_document && is_titled_login) {
             return Some(Self::Login);
         }
-        is_document.then_some(Self::Other)
+        let title = squeezed.split_once("<title>").and_then(|(_, rest)| rest.split_once("</title"));
+        let title = title.map_or("", |(title, _)| title);
+        if (title.ends_with("signin") || title.ends_with("login")) && squeezed.contains("<form") {
+            return Some(Self::Login);
+        }
+        let is_error = ERROR_WORDS.iter().any(|word| title.contains(word));
+        is_document.then_some(if is_error { Self::Error } else { Self::Other })
     }
 }
 
-pub(super) fn is_login_path(path: &str) -> bool {
+/// Whether it is where a site sends those whom it refuses: to sign in, or to read of an error.
+pub(super) fn is_refusal_path(path: &str) -> bool {
     let path = path.to_lowercase().replace(['-', '_'], "");
-    path.split(['/', '.']).any(|segment| LOGIN_WORDS.contains(&segment))
+    let is_refusal =
+        |segment: &str| LOGIN_WORDS.contains(&segment) || ERROR_WORDS.contains(&segment);
+    path.split(['/', '.']).any(is_refusal)
+        || path.replace("sessions", "session").ends_with("session/new")
 }

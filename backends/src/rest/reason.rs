@@ -57,7 +57,7 @@ const CONTAINERS: [&str; 15] = [
     "issues",
 ];
 /// Within an object of problems by field, these are not fields.
-const INTERNALS: [&str; 12] = [
+const INTERNALS: [&str; 10] = [
     "trace",
     "stack",
     "stacktrace",
@@ -67,16 +67,16 @@ const INTERNALS: [&str; 12] = [
     "debug",
     "sql",
     "input",
-    "value",
     "rejectedValue",
-    "type",
 ];
+/// Nor are these, unless they have a list of messages.
+const ECHOES: [&str; 2] = ["value", "type"];
 
 /// The overall message, and one for each field. `redact` takes credentials out of each.
 pub(super) fn of_json(json: &str, redact: impl Fn(String) -> String) -> Option<String> {
     let mut lines = Vec::new();
     match serde_json::from_str(json).ok()? {
-        Value::Object(members) if is_problem(&members) || has_container(&members) => {
+        Value::Object(members) if is_problem(&members) || has_only_containers(&members) => {
             gather_problem(&members, "", 0, &mut lines);
         }
         // Django's: the whole answer is lists of messages by field.
@@ -95,8 +95,17 @@ pub(super) fn clipped(line: &str) -> String {
     line.chars().take(MAX_LINE_CHARS).collect()
 }
 
-fn has_container(members: &Map<String, Value>) -> bool {
-    CONTAINERS.iter().any(|name| members.contains_key(*name))
+/// A field can be called `message` too, but then other fields' lists stand beside it.
+fn has_only_containers(members: &Map<String, Value>) -> bool {
+    let is_container = |name: &String| CONTAINERS.contains(&name.as_str());
+    let is_by_field = members.len() > 1
+        && members.values().all(is_list_of_text)
+        && !members.keys().all(is_container);
+    !is_by_field && members.keys().any(is_container)
+}
+
+fn is_list_of_text(value: &Value) -> bool {
+    value.as_array().is_some_and(|items| items.first().is_some_and(Value::is_string))
 }
 
 fn gather(value: &Value, field: &str, depth: usize, lines: &mut Vec<String>) {
@@ -111,16 +120,24 @@ fn gather(value: &Value, field: &str, depth: usize, lines: &mut Vec<String>) {
         Value::Object(members) if is_problem(members) => {
             gather_problem(members, field, depth, lines)
         }
-        Value::Object(members) => {
-            for (name, problems) in
-                members.iter().filter(|(name, _)| !INTERNALS.contains(&&***name))
-            {
-                let nested =
-                    if field.is_empty() { name.clone() } else { format!("{field}.{name}") };
-                gather(problems, &nested, depth + 1, lines);
-            }
-        }
+        Value::Object(members) => gather_by_field(members, field, depth, lines),
         _ => {}
+    }
+}
+
+fn gather_by_field(
+    members: &Map<String, Value>,
+    field: &str,
+    depth: usize,
+    lines: &mut Vec<String>,
+) {
+    for (name, problems) in members {
+        let is_internal = INTERNALS.contains(&name.as_str())
+            || (ECHOES.contains(&name.as_str()) && !is_list_of_text(problems));
+        if !is_internal {
+            let nested = if field.is_empty() { name.clone() } else { format!("{field}.{name}") };
+            gather(problems, &nested, depth + 1, lines);
+        }
     }
 }
 
@@ -143,9 +160,16 @@ fn gather_problem(
     if let Some(message) = messages.find(|message| message.is_string()) {
         gather(message, field, depth, lines);
     }
-    for inner in CONTAINERS.iter().filter_map(|name| problem.get(*name)) {
-        if !inner.is_string() {
-            gather(inner, field, depth + 1, lines);
+    for (name, inner) in CONTAINERS.iter().filter_map(|name| Some((name, problem.get(*name)?))) {
+        match inner {
+            Value::String(_) => {}
+            // Under a plural, `title` and `description` are more likely fields than one problem's parts.
+            Value::Object(members)
+                if name.ends_with("rrors") && !members.contains_key("message") =>
+            {
+                gather_by_field(members, field, depth + 1, lines);
+            }
+            _ => gather(inner, field, depth + 1, lines),
         }
     }
 }

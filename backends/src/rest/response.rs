@@ -109,9 +109,15 @@ impl Service {
             let problem = self.objection_to_text(body, operation, request)?;
             return Some(Outcome::Unknown.because(Error::Explained(problem)));
         }
+        let is_declared = |name: &str| operation.declares(name);
+        let is_shown = operation.returns.is_some();
         let outcome = match &self.failure {
             Some(rule) => rule.judge(body)?,
-            None => failure::usual(&members?, request.is_write, |name| operation.declares(name))?,
+            None if !request.is_write => failure::of_read(&members?, is_declared)?,
+            None if body == "false" && !is_shown => Outcome::Unknown,
+            // The model reads each item's own verdict.
+            None if members.is_none() && is_shown => return None,
+            None => failure::of_write(body, &is_declared)?,
         };
         let place = self.failure.as_ref().and_then(|rule| rule.message.as_ref());
         let holder = place.and_then(|place| raw::pick(body, place)).unwrap_or(body);
@@ -138,6 +144,9 @@ impl Service {
             Some(Page::Login) if request.is_write || !wants_pages => Some(format!(
                 "`{name}` answered with a sign-in page, so this server's credentials may have lapsed."
             )),
+            Some(Page::Error) if request.is_write => {
+                Some(format!("`{name}` answered with an error page."))
+            }
             Some(Page::Other) if expects_data && !wants_pages => {
                 Some(format!("`{name}` answered with a web page, and not with a result."))
             }

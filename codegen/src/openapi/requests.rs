@@ -285,8 +285,16 @@ impl Request {
                 .insert(key.to_owned(), if is_form { json!({ "body": gap }) } else { gap.into() });
             return Ok(());
         };
+        // A POST to a collection creates, and has nothing to empty.
+        let updates = matches!(operation.method, "patch" | "put") || operation.path.ends_with('}');
         let mut placed = Map::new();
-        for (wire, field) in fields {
+        let mut emptied = Vec::new();
+        for (wire, mut field) in fields {
+            // Where `clear` sends the `null`, the argument is left out.
+            if updates && field.is_required && field.is_nullable && !wire.contains('.') {
+                field.is_required = false;
+                emptied.push(wire.clone());
+            }
             match (&media["encoding"][&wire], &field.shape) {
                 _ if !is_form => {}
                 (Value::Null, Shape::Record(_) | Shape::Map(_)) => {
@@ -302,10 +310,10 @@ impl Request {
             (Some(_), false) if matches!(operation.method, "post" | "put" | "patch") => {}
             _ => drop(self.http.insert(key.to_owned(), placed.into())),
         }
-        // A POST to a collection creates, and has nothing to empty.
-        let updates = matches!(operation.method, "patch" | "put") || operation.path.ends_with('}');
-        // Many services wrap the fields in one object, as in `{"ticket": {…}}`.
-        let places = shapes.nullable_places(&shape, usize::from(!is_form));
+        // Many services wrap the fields in one object, as in `{"ticket": {…}}`, and JSON:API in two.
+        let mut places = shapes.nullable_places(&shape, if is_form { 0 } else { 2 });
+        places.retain(|place| place.matches('.').count() < 2 || place.starts_with("data."));
+        places.extend(emptied);
         if updates && !places.is_empty() {
             if self.params.iter().any(|(name, _)| name == CLEAR) {
                 shapes

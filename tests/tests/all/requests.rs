@@ -221,3 +221,72 @@ fn many_large_answers_at_once_take_bounded_memory() {
     (0..100).for_each(|_| assert_eq!(text(&client.receive()), r#"{"n":1}"#));
     assert!(client.process.peak_megabytes() < 400, "{}", client.process.peak_megabytes());
 }
+
+#[test]
+fn an_update_sends_only_changes_and_needs_one() {
+    for (http, arguments, sent) in [
+        (
+            "json: { a: '{a}', tags: ['{b}'], who: [{ id: '{b}' }] }",
+            json!({ "a": "1" }),
+            Some(r#"{"a":"1"}"#),
+        ),
+        ("json: { id: '{a}', due: '{b}' }", json!({ "a": "1", "b": null }), None),
+        (
+            "json: { data: { type: t, id: '{a}', attributes: { due: '{b}' } } }",
+            json!({ "a": "1" }),
+            None,
+        ),
+        (
+            "json: { owner: { id: '{a}' }, due: '{b}' }",
+            json!({ "a": "1" }),
+            Some(r#"{"owner":{"id":"1"}}"#),
+        ),
+        ("query: [a]", json!({ "a": "closed" }), Some("{}")),
+    ] {
+        let tool = format!(
+            "params: {{ a: string, b: 'string?' }}, http: {{ source: api, patch: /a, {http} }}"
+        );
+        let (service, mut client, _folder) = with_service("", &tool, |_| reply(200, ""));
+        let response = client.call("t", arguments);
+        assert_has(response, if sent.is_some() { "Done." } else { "Nothing was changed" });
+        assert_eq!(service.take().first().map(|request| request.body.as_str()), sent, "{http}");
+    }
+}
+
+#[test]
+fn the_import_can_clear_required_and_nested_fields() {
+    let due = json!({ "type": "string", "nullable": true });
+    let data = json!({ "properties": { "attributes": { "properties": { "due": due } } } });
+    let schema = json!({ "required": ["end"], "properties": { "end": due, "data": data } });
+    let body = json!({ "content": { "application/json": { "schema": schema } } });
+    let put = json!({ "operationId": "edit", "requestBody": body, "responses": { "204": {} } });
+    let document =
+        json!({ "openapi": "3.0.3", "info": { "title": "A" }, "paths": { "/t": { "put": put } } });
+    let folder = imported(document, &["--writes"]);
+    let service = Upstream::start(|_| reply(200, ""));
+    let mut client = Client::start(folder.serve().env("A_URL", &service.url));
+    client.call("edit", json!({ "clear": ["end", "data.attributes.due"] }));
+    assert_eq!(service.take()[0].body, r#"{"data":{"attributes":{"due":null}},"end":null}"#);
+}
+
+#[test]
+fn a_refusal_names_fields_that_are_called_like_its_own_parts() {
+    for (answer, told) in [
+        (
+            r#"{"errors":{"title":"is required","due":"is past"}}"#,
+            "`title`: is required; `due`: is past",
+        ),
+        (
+            r#"{"title":["required"],"message":["too long"]}"#,
+            "`title`: required; `message`: too long",
+        ),
+        (
+            r#"{"errors":{"type":["is invalid"],"value":["too big"]}}"#,
+            "`type`: is invalid; `value`: too big",
+        ),
+    ] {
+        let tool = "http: { source: api, post: /a }";
+        let (_service, mut client, _folder) = with_service("", tool, move |_| reply(422, answer));
+        assert_has(client.error("t", json!({})), told);
+    }
+}

@@ -115,6 +115,13 @@ fn a_failure_with_a_status_of_success_is_no_success() {
         r#"{"errcode":40001,"errmsg":"token_expired"}"#,
         r#"{"code":401,"msg":"token_expired"}"#,
         r#"{"Success":"false","message":"token_expired"}"#,
+        r#"{"success":0,"message":"token_expired"}"#,
+        r#"{"status":false,"message":"token_expired"}"#,
+        r#"{"status":"unauthorized","message":"token_expired"}"#,
+        r#"{"type":"error","message":"token_expired"}"#,
+        r#"{"isError":true,"message":"token_expired"}"#,
+        r#"{"code":40001,"msg":"token_expired"}"#,
+        r#"{"error":"token_expired","error_uri":"https://example.com","retry_after":30}"#,
     ];
     for tool in [write, "returns: any, http: { source: api, get: /a }"] {
         assert_told("", tool, Told::Failure, &refusals);
@@ -131,8 +138,22 @@ fn a_failure_with_a_status_of_success_is_no_success() {
             r#"{"jsonrpc":"2.0","id":1,"error":{"message":"no"},"partial":true}"#,
             "<soap:Envelope><soap:Fault>no</soap:Fault></soap:Envelope>",
             "ERROR: no such user",
+            "Unauthorized",
+            "ok=false&error=token_expired",
+            "false",
+            r#"{"data":{"orderCancel":{"order":null,"userErrors":[{"message":"no"}]}}}"#,
+            r#"[{"success":true},{"success":false}]"#,
+            r#"{"response":{"status":"error"}}"#,
+            r#"{"meta":{"code":401}}"#,
+            r#"{"id":"req_1","status":"error","message":"no"}"#,
+            r#"{"id":"a1","error":{"code":401}}"#,
         ],
     );
+    let pages =
+        ["<html><title>Down for maintenance</title>", "<html><title>Acme - Sign in</title><form>"];
+    assert_told("", "http: { source: api, post: /a, form: { a: b } }", Told::Unknown, &pages);
+    let list = "returns: [string], http: { source: api, get: /a, select: items }";
+    assert_told("", list, Told::Failure, &[r#"{"error":"rate_limited","wait":30,"items":[]}"#]);
     for returns in ["string", "any", "file"] {
         let read = format!("returns: {returns}, http: {{ source: api, get: /a }}");
         assert_told("", &read, Told::Failure, &[LOGIN_PAGE, "<html><title>Sign in · Acme</title>"]);
@@ -153,6 +174,15 @@ fn harmless_answers_pass() {
         r#"{"id":7,"status":"failed","error":"disk full"}"#,
         r#"{"checked":10,"errors":2}"#,
         r#"{"code":200,"result":500}"#,
+        r#"{"errorCode":"0000","message":"Success"}"#,
+        r#"{"status":"ok","error":{"code":0,"message":""}}"#,
+        r#"{"status":"success","errorMessage":"No error"}"#,
+        r#"{"code":1000,"message":"Saved"}"#,
+        r#"{"order_id":7,"status":"failed"}"#,
+        r#"{"key":"P-1","code":450}"#,
+        r#"{"data":{"orderCancel":{"userErrors":[]}}}"#,
+        r#"{"data":{"id":7,"last_job":{"status":"failed"}}}"#,
+        "Failed: 0, Sent: 3",
     ];
     assert_told("", "http: { source: api, post: /a }", Told::Success, &harmless);
     assert_told("", "returns: any, http: { source: api, get: /a }", Told::Success, &harmless);
