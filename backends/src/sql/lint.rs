@@ -28,8 +28,14 @@ const MODIFIERS: [&str; 7] = ["asc", "desc", "nulls", "first", "last", "collate"
 pub enum Misuse {
     /// It is a key of `order by` or `group by` that uses no column, and so is the same in every row.
     ConstantKey(String),
-    /// It is one of several members of `in (…)`, where a list would count as one value.
+    /// It is within `in (…)` but not all of it, where a list would count as one value.
     AmongMembers(String),
+    /// It is one side of `<`, `between` or the like, where SQLite would order text.
+    Ordered(String),
+    /// It is one side of `=`, where SQLite would compare text.
+    Equated(String),
+    /// It follows `in`, where SQLite would compare text.
+    Member(String),
 }
 
 pub(super) fn misuses(tokens: &[Token<'_>]) -> Vec<Misuse> {
@@ -43,16 +49,50 @@ pub(super) fn misuses(tokens: &[Token<'_>]) -> Vec<Misuse> {
         } else if token.is(&["in"]) && is_followed_by("(") {
             let members = terms(&rest[1..]);
             let is_subquery = rest.get(1).is_some_and(|first| first.is(&["select", "with"]));
-            for member in members.iter().filter(|_| members.len() > 1 && !is_subquery) {
-                if let [only] = member
-                    && let Some(name) = only.parameter()
-                {
-                    misuses.push(Misuse::AmongMembers(name.to_owned()));
-                }
+            let is_whole = matches!(members[..], [[_]]);
+            for member in members.iter().filter(|_| !is_whole && !is_subquery) {
+                let is_plain = member.iter().all(|token| !token.is(&["select", "["]));
+                let names = member.iter().filter_map(Token::parameter).filter(|_| is_plain);
+                misuses.extend(names.map(|name| Misuse::AmongMembers(name.to_owned())));
             }
+        } else if let Some(name) = token.parameter() {
+            misuses.extend(comparison(&tokens[..index], name, rest));
         }
     }
     misuses
+}
+
+/// How the parameter between these tokens is compared, if it is.
+fn comparison(before: &[Token<'_>], name: &str, after: &[Token<'_>]) -> Option<Misuse> {
+    // A fallback leaves the value as it is.
+    let (before, after) = match before {
+        [outer @ .., function, open]
+            if function.is(&["coalesce", "ifnull"]) && open.text == "(" =>
+        {
+            let arguments: usize = terms(after).iter().map(|term| term.len() + 1).sum();
+            (outer, after.get(arguments..).unwrap_or_default())
+        }
+        _ => (before, after),
+    };
+    let next_is = |words: &[&str]| after.first().is_some_and(|next| next.is(words));
+    let is_calculated = next_is(&["+", "-", "*", "/", "|"]);
+    let is_assigned = || {
+        let clause =
+            before.iter().rfind(|token| token.is(&["set", "where", "when", "on", "select"]));
+        clause.is_some_and(|clause| clause.is(&["set"]))
+    };
+    let misuse = match before {
+        _ if is_calculated => return None,
+        [.., operator, last] if operator.is(&["<", ">"]) && last.text == "=" => Misuse::Ordered,
+        [.., last] if last.is(&["<", ">", "between"]) => Misuse::Ordered,
+        [.., keyword, _, last] if keyword.is(&["between"]) && last.is(&["and"]) => Misuse::Ordered,
+        [.., keyword, open] if keyword.is(&["in"]) && open.text == "(" => Misuse::Member,
+        [.., last] if last.text == "=" && !is_assigned() => Misuse::Equated,
+        _ if next_is(&["<", ">", "between"]) => Misuse::Ordered,
+        _ if next_is(&["="]) => Misuse::Equated,
+        _ => return None,
+    };
+    Some(misuse(name.to_owned()))
 }
 
 /// The token before the innermost parenthesis that is still open at the end of `tokens`.

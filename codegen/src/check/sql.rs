@@ -10,7 +10,7 @@ use tokio::runtime::{Builder, Runtime};
 use super::draft::Draft;
 use super::sources::SourceKind;
 use super::{At, Checker};
-use crate::model::{Action, Body, Kind, Source, Type};
+use crate::model::{Action, Body, Field, Kind, Source, Type};
 use crate::query::query;
 use crate::syntax::Sql;
 
@@ -58,10 +58,12 @@ impl Checker<'_> {
             self.error(at, format!("values are bound, never pasted into SQL; write `:{pasted}`, with no quotes or braces"));
             draft.used.push(pasted.clone());
         }
-        if let Some(Source::Sqlite(..)) = self.sources.get(&sql.source) {
-            self.compared_as_text(draft, at, &sql.query);
+        let is_sqlite = matches!(self.sources.get(&sql.source), Some(Source::Sqlite(..)));
+        for misuse in query.misuses() {
+            if let Some((name, problem)) = misuse_problem(misuse, &draft.params, is_sqlite) {
+                self.error(at.word(&format!(":{name}")), problem);
+            }
         }
-        query.misuses().for_each(|misuse| self.misuse(draft, at, misuse));
         let has_verb = |verbs: &[&str]| query.verbs().any(|verb| verbs.contains(&verb));
         if query.verbs().len() == 0 {
             self.error(at, "the query is empty; write a statement");
@@ -90,58 +92,6 @@ impl Checker<'_> {
             self.columns_fit(at, &columns, &returns.ty);
         }
         source.map(|()| Action::Sql { source: sql.source.clone(), text: sql.query.clone() })
-    }
-
-    fn misuse(&mut self, draft: &Draft<'_>, at: At<'_>, misuse: &Misuse) {
-        let is_list = |name: &str| {
-            let mut params = draft.params.iter();
-            params.any(|param| param.name == name && matches!(param.ty.kind, Kind::List(_)))
-        };
-        let (name, problem) = match misuse {
-            Misuse::ConstantKey(name) => (
-                name,
-                format!(
-                    "`:{name}` is a value and cannot name a column, so this would neither sort nor group; write a key for each choice, as in `order by case when :{name} = 'price' then price end, case when :{name} = 'name' then name end`"
-                ),
-            ),
-            Misuse::AmongMembers(name) if is_list(name) => (
-                name,
-                format!(
-                    "the list `:{name}` would count as one value here; give it an `in (:{name})` of its own"
-                ),
-            ),
-            Misuse::AmongMembers(_) => return,
-        };
-        self.error(at.word(&format!(":{name}")), problem);
-    }
-
-    /// SQLite has neither decimals nor times, and would order such a parameter as text.
-    fn compared_as_text(&mut self, draft: &Draft<'_>, at: At<'_>, query: &str) {
-        for param in &draft.params {
-            let name = format!(":{}", param.name);
-            let remedy = match param.ty.kind {
-                Kind::Decimal => format!("write `cast({name} as numeric)`"),
-                Kind::DateTime => {
-                    format!("put both sides in `datetime(…)`, as in `datetime({name})`")
-                }
-                _ => continue,
-            };
-            let is_ordered = |(start, _): (usize, &str)| {
-                let (before, after) =
-                    (query[..start].trim_end().to_lowercase(), &query[start + name.len()..]);
-                !after.starts_with(|c: char| c.is_alphanumeric() || c == '_')
-                    && (["<", ">", "<=", ">=", "between"]
-                        .iter()
-                        .any(|operator| before.ends_with(operator))
-                        || after.trim_start().starts_with(['<', '>']))
-            };
-            if query.match_indices(&name).any(is_ordered) {
-                self.error(
-                    at.word(&name),
-                    format!("SQLite would compare `{name}` as text; {remedy}"),
-                );
-            }
-        }
     }
 
     fn describe(&mut self, source: &str, query: &Query) -> Option<Result<Vec<Column>, String>> {
@@ -250,6 +200,42 @@ impl Checker<'_> {
             )),
         }
     }
+}
+
+/// The parameter's name and what is wrong, if its type makes this use of it a mistake.
+fn misuse_problem<'a>(
+    misuse: &'a Misuse,
+    params: &[Field],
+    is_sqlite: bool,
+) -> Option<(&'a str, String)> {
+    use Misuse::{AmongMembers, ConstantKey, Equated, Member, Ordered};
+    let (AmongMembers(name) | ConstantKey(name) | Equated(name) | Member(name) | Ordered(name)) =
+        misuse;
+    let kind = &params.iter().find(|param| param.name == *name)?.ty.kind;
+    // SQLite has neither decimals nor times.
+    let as_text = |remedy: String| format!("SQLite would compare `:{name}` as text; {remedy}");
+    let problem = match (misuse, kind) {
+        (ConstantKey(_), _) => format!(
+            "`:{name}` is a value and cannot name a column, so this would neither sort nor group; write a key for each choice, as in `order by case when :{name} = 'price' then price end, case when :{name} = 'name' then name end`"
+        ),
+        (AmongMembers(_), Kind::List(_)) => format!(
+            "the list `:{name}` would count as one value here; give it an `in (:{name})` of its own"
+        ),
+        (AmongMembers(_), _) => return None,
+        _ if !is_sqlite => return None,
+        (Ordered(_), Kind::Decimal) => as_text(format!("write `cast(:{name} as numeric)`")),
+        (_, Kind::DateTime) => {
+            as_text(format!("put both sides in `datetime(…)`, as in `datetime(:{name})`"))
+        }
+        (Member(_), Kind::List(item)) if matches!(item.kind, Kind::DateTime) => as_text(format!(
+            "write `datetime(COLUMN) in (select datetime(value) from json_each(:{name}))`"
+        )),
+        (Equated(_), Kind::List(_)) => {
+            as_text(format!("write `in (:{name})`, or compare with `json(:{name})`"))
+        }
+        _ => return None,
+    };
+    Some((name, problem))
 }
 
 /// A diagnostic is a problem, `; ` and a remedy. Some problems bring their own.

@@ -296,3 +296,43 @@ fn a_sum_of_money_has_no_noise() {
         json!(["0.3", "59.97", "9007199254740993", "0.30000000000000004"])
     );
 }
+
+#[test]
+fn check_refuses_a_comparison_that_would_be_one_of_texts() {
+    let outcome = |ty: &str, query: &str| {
+        let keys = format!("params: {{ a: {ty} }}, read_only: false");
+        let query = format!("update accounts set {query}");
+        folder(&[("t", &keys, &query)]).catalogen(&["check", "catalog.yaml"])
+    };
+    for (ty, condition) in [
+        ("datetime", "seen = :a"),
+        ("datetime", "seen > coalesce(:a, '')"),
+        ("datetime", "ifnull(:a, '') <= seen"),
+        ("datetime", "seen between '2030' and :a"),
+        ("[datetime]", "seen in (:a)"),
+        ("decimal", "balance * 2 > coalesce(:a, 0)"),
+        ("[integer]", "id = :a"),
+        ("[integer]", "id in ((:a))"),
+        ("[string]", "lower(name) in (lower(:a))"),
+    ] {
+        assert_has(outcome(ty, &format!("active = 1 where {condition}")).failed(), "`:a`");
+    }
+    outcome(
+        "datetime",
+        "active = 1, seen = coalesce(:a, seen) where datetime(seen) < datetime(:a)",
+    )
+    .succeeded();
+    outcome("decimal", "code = :a where code = :a or balance > :a * 1").succeeded();
+    outcome("[string]", "tags = :a where name in (:a)").succeeded();
+}
+
+#[test]
+fn a_file_that_is_copied_over_is_read_anew() {
+    let folder = folder(&[("name", "returns: [string]", "select name from accounts where id = 2")]);
+    let export = rusqlite::Connection::open(folder.path("new.db")).unwrap();
+    export.execute_batch(&TABLES.replace("'Bo'", "'Cy'")).unwrap();
+    let mut client = Client::start(&mut folder.serve());
+    assert_eq!(client.value("name", json!({}))["result"][0], "Bo");
+    std::fs::copy(folder.path("new.db"), folder.path("a.db")).unwrap();
+    assert_eq!(client.value("name", json!({}))["result"][0], "Cy");
+}

@@ -3,7 +3,7 @@
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags, ffi};
@@ -40,7 +40,7 @@ struct Idle {
     /// The write-ahead log that connections to that file used.
     log: Option<FileId>,
     /// Those that can only read, and those that can write.
-    connections: [Vec<Connection>; 2],
+    connections: [Vec<Lease>; 2],
 }
 
 /// A connection in use.
@@ -48,6 +48,8 @@ pub(super) struct Lease {
     pub connection: Connection,
     file: FileId,
     writes: bool,
+    /// When the file had last changed, at the connection's last use.
+    modified: Option<SystemTime>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -56,7 +58,7 @@ struct FileId {
     device_and_inode: (u64, u64),
     /// Windows does not let an open file be replaced, but a link can lead to another.
     #[cfg(not(unix))]
-    created: Option<std::time::SystemTime>,
+    created: Option<SystemTime>,
 }
 
 impl FileId {
@@ -87,7 +89,9 @@ impl Connections {
 
     /// A connection to the file that is at the path now.
     pub fn lease(&self, writes: bool) -> Result<Lease, OpenError> {
-        let file = FileId::at(&self.path).ok_or(OpenError::Missing)?;
+        let metadata = self.path.metadata().map_err(|_| OpenError::Missing)?;
+        let file = FileId::of(&metadata);
+        let modified = metadata.modified().ok();
         let mut idle = self.idle();
         if idle.file != Some(file) {
             idle.connections = Default::default();
@@ -96,14 +100,19 @@ impl Connections {
             }
             *idle = Idle { file: Some(file), ..Idle::default() };
         }
-        if let Some(connection) = idle.connections[usize::from(writes)].pop() {
-            return Ok(Lease { connection, file, writes });
-        }
+        let kept = idle.connections[usize::from(writes)].pop();
         drop(idle);
+        if let Some(lease) = kept {
+            if lease.modified != modified {
+                // SQLite trusts its cache by a counter, which a file copied over this one can share.
+                lease.connection.release_memory().map_err(OpenError::Other)?;
+            }
+            return Ok(Lease { modified, ..lease });
+        }
         let connection = self.connect(writes).map_err(|error| self.cause(error))?;
         let log = self.log_path().and_then(|path| FileId::at(&path));
         self.idle().log = log;
-        Ok(Lease { connection, file, writes })
+        Ok(Lease { connection, file, writes, modified })
     }
 
     /// Whether the path still leads to the file that `lease` has open.
@@ -119,7 +128,7 @@ impl Connections {
         let is_fit = idle.file == Some(lease.file) && lease.connection.is_autocommit();
         let connections = &mut idle.connections[usize::from(lease.writes)];
         if is_fit && connections.len() < MAX_IDLE {
-            connections.push(lease.connection);
+            connections.push(lease);
         }
     }
 
