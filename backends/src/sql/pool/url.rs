@@ -1,7 +1,7 @@
 //! Reads a connection string, with the options that psql has and tokio-postgres lacks.
 
 use percent_encoding::percent_decode_str;
-use tokio_postgres::Config;
+use tokio_postgres::config::{Config, Host};
 
 use super::UrlError;
 use super::tls::TlsOptions;
@@ -13,7 +13,8 @@ pub(super) fn parse(text: &str) -> Result<(Config, TlsOptions), UrlError> {
     let is_url = text.starts_with("postgres://") || text.starts_with("postgresql://");
     let (base, options) =
         if is_url { split_url(text)? } else { ("postgres://", keyword_options(text)?) };
-    base.parse::<Config>().map_err(|_| UrlError::Malformed)?;
+    let original = base.parse::<Config>().map_err(|_| UrlError::Malformed)?;
+    let (base, options) = with_overrides(base, &original, options);
 
     let mut tls = TlsOptions::default();
     let mut query = Vec::new();
@@ -53,11 +54,38 @@ pub(super) fn parse(text: &str) -> Result<(Config, TlsOptions), UrlError> {
     Ok((config, tls))
 }
 
-fn split_url(url: &str) -> Result<(&str, Options), UrlError> {
-    // A password may hold a `?`.
+/// For psql, `?host=` and `?port=` replace those before the path. tokio-postgres would add them.
+fn with_overrides(base: &str, parsed: &Config, mut options: Options) -> (String, Options) {
+    let [has_host, has_port] =
+        ["host", "port"].map(|wanted| options.iter().any(|(name, _)| name == wanted));
+    if parsed.get_hosts().is_empty() || !(has_host || has_port) {
+        return (base.to_owned(), options);
+    }
+    if !has_host {
+        let name = |host: &Host| match host {
+            Host::Tcp(name) => name.clone(),
+            #[cfg(unix)]
+            Host::Unix(folder) => folder.display().to_string(),
+        };
+        options.extend(parsed.get_hosts().iter().map(|host| ("host".to_owned(), name(host))));
+    }
+    if !has_port {
+        options.extend(parsed.get_ports().iter().map(|port| ("port".to_owned(), port.to_string())));
+    }
+    let start = host_start(base);
+    let end = base[start..].find('/').map_or(base.len(), |slash| start + slash);
+    (format!("{}{}", &base[..start], &base[end..]), options)
+}
+
+fn host_start(url: &str) -> usize {
     let authority_start = url.find("://").map_or(0, |at| at + 3);
     let authority = url[authority_start..].split('/').next().unwrap_or_default();
-    let host_start = authority_start + authority.find('@').unwrap_or(0);
+    authority_start + authority.find('@').map_or(0, |at| at + 1)
+}
+
+fn split_url(url: &str) -> Result<(&str, Options), UrlError> {
+    // A password may hold a `?`.
+    let host_start = host_start(url);
     let Some(mark) = url[host_start..].find('?') else { return Ok((url, Vec::new())) };
     let (base, query) = url.split_at(host_start + mark);
     let mut options = Vec::new();
@@ -111,6 +139,17 @@ mod tests {
         let (config, _) = parse(url).unwrap();
         assert_eq!(config.get_password(), Some(&b"a?b c'"[..]));
         assert_eq!(config, parse(keywords).unwrap().0);
+    }
+
+    #[test]
+    fn options_replace_the_host_and_the_port() {
+        for (url, same) in [
+            ("postgres://me@a:1/db?host=b&port=2", "host=b port=2 user=me dbname=db"),
+            ("postgres://me@a:1/db?port=2", "host=a port=2 user=me dbname=db"),
+            ("postgres://a:1?host=b", "host=b port=1"),
+        ] {
+            assert_eq!(parse(url).unwrap().0, parse(same).unwrap().0);
+        }
     }
 
     #[test]
