@@ -4,10 +4,11 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
+use catalogen_tests::eventually;
 use catalogen_tests::programs::{Folder, program, run};
 use catalogen_tests::stdio::Client;
 
-use crate::articles::folder;
+use crate::articles::{folder, ids};
 use crate::search::many;
 
 fn check(mut catalogen: Command, folder: &Folder) -> Vec<PathBuf> {
@@ -63,26 +64,20 @@ fn the_cache_notices_any_change_and_survives_damage() {
 }
 
 #[test]
-fn a_cache_with_an_article_to_come_lasts_one_day() {
-    let waiting = r#"{"id": "soon", "title": "Soon", "body": "Wait.", "published": "2999-01-01"}"#;
-    let folder = folder("a.jsonl", &[("a.jsonl", &format!("{waiting}\n{}", many("alpha")))]);
-    let check = || {
-        let mut command = catalogen_tests::programs::program("catalogen");
-        command
-            .arg("check")
-            .arg(folder.path("catalog.yaml"))
-            .env("CATALOGEN_CACHE_DIR", folder.path("cache"));
-        catalogen_tests::programs::run(&mut command).succeeded()
-    };
-    check();
-    let entry = fs::read_dir(folder.path("cache/articles")).unwrap().next().unwrap().unwrap();
-    let report = entry.path().join("report.json");
-    let today = fs::read_to_string(&report).unwrap();
-    let long_ago = today.replace(r#""only_on":[2"#, r#""only_on":[1"#);
-    assert_ne!(long_ago, today);
-    fs::write(&report, &long_ago).unwrap();
-    check();
-    assert_ne!(fs::read_to_string(&report).unwrap(), long_ago);
+fn an_entry_lasts_only_until_an_article_is_due_or_expires() {
+    program("catalogen");
+    let soon = std::time::UNIX_EPOCH.elapsed().unwrap().as_secs() + 5;
+    let cases = [("publishDate", true), ("expiryDate", false)].map(|(mark, is_served_later)| {
+        let timed = format!(
+            r#"{{"id": "t", "title": "T", "body": "B", "metadata": {{"{mark}": {soon}}}}}"#
+        );
+        let folder = folder("a.jsonl", &[("a.jsonl", &format!("{timed}\n{}", many("alpha")))]);
+        ids(&folder);
+        (folder, is_served_later)
+    });
+    for (folder, is_served_later) in cases {
+        eventually(|| (ids(&folder).contains(&"t".to_owned()) == is_served_later).then_some(()));
+    }
 }
 
 #[test]

@@ -37,6 +37,16 @@ fn no_comment_is_served() {
         "{{% comment %}}hush{{% /comment %}}",
         "{{< comment >}}hush{{< /comment >}}",
         "{# hush #}",
+        "{\n  /* hush */\n}",
+        "{/* hush */ }",
+        "{% liquid\n # hush\n%}",
+        "{% if site.plan %}{% elsif site.internal %}hush{% endif %}",
+        "{% if site.public %}{% else %}hush{% endif %}",
+        "{% if user.logged_in %}{% if a %}hush{% endif %}hush{% endif %}",
+        "{% if site.audience == 'admin' %}hush{% endif %}",
+        "<!-- {% if false %} -->\n{% comment %}hush{% endcomment %}",
+        "{% comment %}\n```\n{% endcomment %}\n\n<!-- hush -->",
+        "[//]: # (hush)\n\n- [//]: # (hush)",
         "{/* hush */}",
         "{>> hush <<}",
         "!!! note\n\n    <!-- hush -->",
@@ -53,6 +63,13 @@ fn no_comment_is_served() {
             );
         }
     }
+    let scripts = ["A{\n // hush\n}", "A{false && <p>{hush}</p>}"].map(String::from);
+    assert_eq!(served("mdx", &scripts), ["A", "A"]);
+    let branches = [
+        "{% if visitor.claims.isStaff %}hush{% else %}Call us.{% endif %}",
+        "{% if jekyll.environment == 'production' %}Call us.{% else %}hush{% endif %}",
+    ];
+    assert_eq!(served("md", &branches.map(String::from)), ["Call us."; 2]);
     let page = "<p>Before.</p>{% comment %}<p>hush</p>{% endcomment %}".to_owned();
     assert_eq!(served("html", &[page]), ["Before."]);
 }
@@ -64,12 +81,20 @@ fn what_only_looks_like_a_comment_is_kept() {
         "```\n{/* note */}\n[//]: # (note)\n```",
         "## Set-up {#set-up}\n\nText.\n\n## Use {#use}",
         "See [the form][form].\n\n[form]: https://example.com/form",
+        "Run tool {--verbose|--quiet} FILE, or {a--}.",
+        "Write {% raw %}{% comment %}{% endraw %} to start.",
+        "Hi {{< comment \"n\" />}} and {{< doc \"a.md\" >}} too.",
+        "{% unless site.internal %}Public.{% endunless %}",
+        "{% note %}\n\n    <!-- sample -->",
         "A note.[^1]\n\n[^1]: Here.",
         "{% if page.plan == 'pro' %}More.{% endif %}",
         "<p title=\"it's a hidden gem\">Seen.</p>",
     ]
     .map(String::from);
     assert_eq!(served("md", &bodies), bodies);
+    let cell = "Answer {#1} {--all--} #}\n\n[Tip]: Restart";
+    let table = format!("source_id,title,body,locale\nkb-7,T,\"{cell}\",en");
+    assert_eq!(loaded(&folder("a.csv", &[("a.csv", &table)])).0[0]["body"], cell);
 }
 
 #[test]
@@ -135,6 +160,35 @@ fn a_sites_own_settings_unpublish() {
             "defaults: [{ scope: { path: docs/shut }, values: { published: false } }]",
             "shut/page",
         ),
+        ("_config.yml", "plugins: [a]\nexclude: [docs/shut]\nplugins: [b]", "shut/page"),
+        ("config/_default/hugo.toml", "ignoreFiles = ['/shut/']", "shut/page"),
+        (
+            "hugo.json",
+            r#"{"module": {"mounts": [{"source": "docs", "excludeFiles": "shut"}]}}"#,
+            "shut/page",
+        ),
+        (
+            "docs/_index.md",
+            "---\ncascade: { draft: true, target: { path: /shut/** } }\n---\n",
+            "shut/page",
+        ),
+        ("mkdocs.yml", "plugins: [search, exclude: { glob: [shut/*] }]", "shut/page"),
+        ("docs.json", &navigation.replace(r#""group": "A""#, r#""$ref": "a.json""#), "shut/page"),
+        (
+            "docs/_index.md",
+            "---\ncascade: { draft: true, target: { kind: '{home,section}' } }\n---\n",
+            "shut/_index",
+        ),
+        (
+            "docs/_index.md",
+            "---\ncascade: { draft: true, target: { path: '{/a/**,/shut/**}' } }\n---\n",
+            "shut/page",
+        ),
+        (
+            "docs.json",
+            &navigation.replace(r#""group": "A""#, r#""hidden": true, "searchable": true"#),
+            "shut/page",
+        ),
         ("hugo.toml", "ignoreFiles = ['/shut/']", "shut/page"),
         ("docs/shut/_index.md", "---\ntitle: T\ncascade: { draft: true }\n---\nText.", "shut/page"),
         ("docs/shut/index.md", "---\ntitle: T\nheadless: true\n---\nText.", "shut/page"),
@@ -156,12 +210,37 @@ fn a_sites_own_settings_unpublish() {
 }
 
 #[test]
+fn a_private_parent_or_default_covers_the_named_folder() {
+    let own = "---\npublished: true\n---\n# Title\n\nText.";
+    let defaults = "defaults: [{ scope: { path: '' }, values: { published: false } }]";
+    let jekyll = [("_config.yml", defaults), ("docs/a.md", own), ("docs/b.md", PAGE)];
+    assert_eq!(ids(&folder("docs", &jekyll)), ["a"]);
+
+    let staff = "---\nif: visitor.claims.isStaff\n---\n# Staff\n\nText.";
+    let summary = "1. [A](a/)\n   1. [B](b.md)\n2. [C](c/)";
+    let gitbook = [
+        ("d/SUMMARY.md", summary),
+        ("d/a/README.md", staff),
+        ("d/b.md", PAGE),
+        ("d/c/README.md", PAGE),
+    ];
+    assert_eq!(ids(&folder("d", &gitbook)), ["c/README"]);
+
+    let draft = "---\ndraft: true\n---\n";
+    let hugo = [("content/a.md", PAGE), ("content/b/index.md", draft), ("content/b/part.md", PAGE)];
+    assert_eq!(ids(&folder("content", &hugo)), ["a"]);
+    assert_has(complaint(&folder("content/b", &hugo)), "no public article");
+}
+
+#[test]
 fn a_file_with_a_mistake_is_held_back_alone_and_named() {
-    let folder =
-        folder("help", &[("help/good.md", PAGE), ("help/bad.md", "---\ntitle: [\n---\nText.")]);
+    let folder = folder(
+        "help",
+        &[("help/good.md", PAGE), ("help/index.md", "---\ntitle: [\n---\nSave a draft.")],
+    );
     let (articles, account) = loaded(&folder);
     assert_eq!(articles.len(), 1);
-    assert_has(account, "bad.md:");
+    assert_has(account, "index.md:");
     folder.write("help/good.md", "---\ntitle: T\nText.");
     assert_has(complaint(&folder), "good.md:1");
 }
@@ -174,7 +253,11 @@ fn html_that_would_take_quadratic_time_is_refused_or_stays_small() {
         "<tr><td>x</td></tr>".repeat(2000)
     );
     assert!(served("html", std::slice::from_ref(&long_cell))[0].len() < long_cell.len());
-    for html in ["<div>".repeat(50_000), "<p><b>x".repeat(50_000)] {
+    let old_export = "<p><font size=2>x</p><ul><li>a<li>b</ul>".repeat(2000);
+    assert_eq!(served("html", &[old_export]).len(), 1);
+    let spellings = (0..50_000).map(|number| format!("<p><b id={number}>x")).collect();
+    let shapes = ["<div>", "<li><dd>", "<div><table></div></table>", "<svg><p></p><div/>"];
+    for html in shapes.map(|shape| shape.repeat(50_000)).into_iter().chain([spellings]) {
         assert_has(
             complaint(&folder("a.html", &[("a.html", &html)])),
             "1000 elements open at once",

@@ -41,8 +41,9 @@ fn rows_that_are_hidden_struck_or_in_doubt_are_held_back() {
 #[test]
 fn a_formula_that_was_never_worked_out_is_no_mark() {
     // Libraries that write workbooks save a zero in place of the result.
-    let folder = saved(2, |sheet| {
+    let folder = saved(3, |sheet| {
         sheet.write(2, 3, Formula::new("=1=1")).unwrap();
+        sheet.write(0, 4, "Stage").unwrap().write(3, 4, Formula::new("=Z1")).unwrap();
     });
     assert_eq!(ids(&folder), ["1"]);
     assert_has(loaded(&folder).1, "a formula has no saved value");
@@ -97,7 +98,7 @@ fn a_byte_order_mark_beats_the_stated_encoding() {
 
 #[test]
 fn a_half_written_file_never_serves_a_row_whose_mark_is_cut_off() {
-    for (column, public, private) in [("internal", "", "yes"), ("tags", "money", "internal")] {
+    for (column, public, private) in [("internal", "", "yes"), ("tags", "money", "Internal docs")] {
         let start = format!("id,title,body,{column}\n1,T,B,{public}\n2,T,B,{private}\n3,T,");
         let last = format!("\"Hush, hush\",{private}");
         let folder = folder("a.csv", &[]);
@@ -110,4 +111,15 @@ fn a_half_written_file_never_serves_a_row_whose_mark_is_cut_off() {
             }
         }
     }
+}
+
+#[test]
+fn a_rule_that_strikes_rows_through_is_named() {
+    let struck = Format::new().set_font_strikethrough();
+    let rule =
+        rust_xlsxwriter::ConditionalFormatFormula::new().set_rule("=$A2=1").set_format(struck);
+    let folder = saved(2, |sheet| {
+        sheet.add_conditional_format(1, 0, 2, 3, &rule).unwrap();
+    });
+    assert_has(complaint(&folder), "conditional formatting strikes text through");
 }

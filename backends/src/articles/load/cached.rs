@@ -4,8 +4,10 @@ use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
+use jiff::Timestamp;
+
 use super::files::Listing;
-use super::{Report, Source, dates};
+use super::{Report, Source};
 use crate::Error;
 use crate::articles::{Pack, cache};
 
@@ -52,7 +54,9 @@ fn open(folder: &Path) -> Result<(Pack, Report), Error> {
     let (digest, report): (u128, Report) =
         serde_json::from_slice(&fs::read(folder.join(REPORT))?).map_err(Error::internal)?;
     let pack = Pack::try_from(File::open(folder.join(ARTICLES))?)?;
-    if pack.digest()? == digest && report.only_on.is_none_or(|day| day == dates::today()) {
+    if pack.digest()? == digest
+        && report.valid_until.is_none_or(|end| Timestamp::now().as_second() < end)
+    {
         Ok((pack, report))
     } else {
         Err(Error::internal("the cached articles are damaged or out of date"))

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::doubts::Doubts;
 use super::helpdesk::{self, Folders, Vendor};
 use super::layout::{Document, Layout, Verdict};
-use super::{Problems, Record, Report, Source, dates, marks};
+use super::{Problems, Record, Report, Source, marks};
 use crate::articles::Article;
 use crate::text::{Place, Problem};
 
@@ -152,8 +152,8 @@ impl<'a> Collector<'a> {
         match verdict {
             Ok(Verdict::Public(article)) => self.keep(*article, &record.place)?,
             Ok(Verdict::HeldBack(reason)) => self.hold_back(&reason),
-            Ok(Verdict::NotYet(reason)) => {
-                self.report.only_on = Some(dates::today());
+            Ok(Verdict::NotYet(reason, due)) => {
+                self.note_change_at(due);
                 self.hold_back(&reason);
             }
             Err(message) => return Err(record.place.problem(message)),
@@ -176,7 +176,7 @@ impl<'a> Collector<'a> {
             }
         }
         self.unfit = self.unfit.take().or_else(|| Some(record.place.problem(layout.lack(source)?)));
-        let mut verdict = Verdict::of(layout.article(record, document)?);
+        let mut verdict = Verdict::of(layout.article(record, document, source)?);
         if let Verdict::Public(article) = &mut verdict {
             match (layout.id_column(source), &self.numbering) {
                 _ if !article.id.is_empty() => check_id(&article.id)?,
@@ -209,8 +209,14 @@ impl<'a> Collector<'a> {
             self.failure = Some(place.problem(error));
         }
         self.report.loaded += 1;
+        article.until.into_iter().for_each(|end| self.note_change_at(end));
         self.places.insert(article.id, place.clone());
         Ok(())
+    }
+
+    fn note_change_at(&mut self, second: i64) {
+        self.report.valid_until =
+            Some(self.report.valid_until.map_or(second, |end| end.min(second)));
     }
 
     pub fn finish(mut self) -> Result<Report, Problems> {
@@ -222,7 +228,9 @@ impl<'a> Collector<'a> {
         }
         for record in std::mem::take(&mut self.awaiting_originals) {
             let original = helpdesk::original_id(&record);
-            let is_vouched_for = self.source.assume_public && !self.held_ids.contains(original);
+            let is_vouched_for = self.source.assume_public
+                && self.report.flaws.is_empty()
+                && !self.held_ids.contains(original);
             if self.places.contains_key(original) || is_vouched_for {
                 self.admit(&record);
             } else {

@@ -5,15 +5,12 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Tag};
 
-use super::marks;
+use super::liquid;
 use crate::articles::markdown;
 
 /// Each opening with its closing, and whether it hides the rest when it starts a line and is never closed.
-const DELIMITERS: [(&str, &str, bool); 9] = [
+const DELIMITERS: [(&str, &str, bool); 7] = [
     ("<!--", "-->", true),
-    // MDX.
-    ("{/*", "*/}", true),
-    ("{ /*", "*/ }", true),
     // Go's templates, in Hugo.
     ("{{/*", "*/", true),
     ("{{- /*", "*/", true),
@@ -26,6 +23,15 @@ const DELIMITERS: [(&str, &str, bool); 9] = [
     ("{--", "--}", false),
 ];
 
+/// What a text is written in.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Dialect {
+    Markdown,
+    Mdx,
+    /// A cell or a field, which may well be plain text.
+    Field,
+}
+
 /// Where a text has code samples, in which nothing is a comment.
 pub(super) struct Code(Vec<Range<usize>>);
 
@@ -35,18 +41,16 @@ impl Code {
     }
 
     /// In MDX, and within the admonitions and tabs of MkDocs, indented text is not code.
-    pub fn of(body: &str, is_mdx: bool) -> Self {
+    pub fn of(body: &str, dialect: Dialect) -> Self {
         let opens_block = |line: &str| {
-            ["!!! ", "???", "=== \"", "{% "]
-                .iter()
-                .any(|start| line.trim_start().starts_with(start))
+            ["!!! ", "???", "=== \""].iter().any(|start| line.trim_start().starts_with(start))
         };
-        let indents_prose = is_mdx || body.lines().any(opens_block);
+        let indents_prose = dialect == Dialect::Mdx || body.lines().any(opens_block);
         let mut ranges = Vec::new();
         for (event, range) in markdown::parser(body).into_offset_iter() {
             match event {
                 Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)) if indents_prose => {
-                    ranges.extend(backticked(body, range));
+                    ranges.extend(fenced(body, range));
                 }
                 Event::Code(_) | Event::Start(Tag::CodeBlock(_)) => ranges.push(range),
                 _ => {}
@@ -60,17 +64,29 @@ impl Code {
         body.match_indices(opening).map(|(start, _)| start).filter(|start| !self.contains(*start))
     }
 
-    fn contains(&self, at: usize) -> bool {
+    pub fn contains(&self, at: usize) -> bool {
         let next = self.0.get(self.0.partition_point(|range| range.end <= at));
         next.is_some_and(|range| range.contains(&at))
     }
 }
 
-/// The stretches between backticks. A fence's three open one, and close one.
-fn backticked(body: &str, within: Range<usize>) -> Vec<Range<usize>> {
-    let ticks: Vec<_> =
-        body[within.clone()].match_indices('`').map(|(at, _)| within.start + at).collect();
-    ticks.as_chunks().0.iter().map(|[start, end]| *start..*end).collect()
+/// The stretches between two like runs of backticks, or of three or more tildes.
+fn fenced(body: &str, within: Range<usize>) -> Vec<Range<usize>> {
+    let mut ranges = Vec::new();
+    let mut open = None;
+    let mut at = within.start;
+    for run in body.as_bytes()[within].chunk_by(|a, b| a == b) {
+        match open {
+            Some((start, opening)) if opening == run => {
+                ranges.push(start..at);
+                open = None;
+            }
+            None if run[0] == b'`' || run.starts_with(b"~~~") => open = Some((at, run)),
+            _ => {}
+        }
+        at += run.len();
+    }
+    ranges
 }
 
 /// Whether `body` is worth parsing for comments.
@@ -79,76 +95,45 @@ pub(super) fn may_be_in(body: &str) -> bool {
 }
 
 /// Those of Markdown, and those of the templates that it may pass through.
-pub(super) fn in_markdown(body: &str, code: &Code) -> Vec<Range<usize>> {
-    let mut spans = in_template(body, code);
-    spans.extend(DELIMITERS.iter().flat_map(|delimiters| delimited(body, code, delimiters)));
-    spans.extend(unused_definitions(body, code));
+pub(super) fn in_markdown(body: &str, code: &Code, dialect: Dialect) -> Vec<Range<usize>> {
+    let mut spans = liquid::hidden(body, code);
+    let delimiters = if dialect == Dialect::Field { &DELIMITERS[..1] } else { &DELIMITERS };
+    spans.extend(delimiters.iter().flat_map(|delimiters| delimited(body, code, delimiters)));
+    spans.extend(in_expressions(body, code, dialect));
+    spans.extend(unused_definitions(body, code, dialect));
     spans
 }
 
-/// Liquid's comments and conditions, and Hugo's `comment` shortcode.
-pub(super) fn in_template(body: &str, code: &Code) -> Vec<Range<usize>> {
-    let mut spans = Vec::new();
-    // The start of the hidden block that is open, its tag's name, and how many of that name are open.
-    let mut hidden: Option<(usize, &str, usize)> = None;
-    for (range, words) in template_tags(body) {
-        let (name, condition) = words.split_once(char::is_whitespace).unwrap_or((words, ""));
-        match &mut hidden {
-            Some((_, own, depth)) if name == *own => *depth += 1,
-            Some((start, own, depth))
-                if name.strip_prefix("end").or(name.strip_prefix('/')) == Some(own) =>
-            {
-                *depth -= 1;
-                if *depth == 0 {
-                    spans.push(*start..range.end);
-                    hidden = None;
-                }
-            }
-            Some(_) => {}
-            None if code.contains(range.start) => {}
-            None if name.starts_with('#') => spans.push(range),
-            None if hides(name, condition) => hidden = Some((range.start, name, 1)),
-            None => {}
+/// MDX's `{/* … */}`, `{ // … }` and `{false && …}`. Docusaurus reads `.md` files as MDX too.
+fn in_expressions(body: &str, code: &Code, dialect: Dialect) -> Vec<Range<usize>> {
+    let mut spans: Vec<Range<usize>> = Vec::new();
+    let mut searched_to = 0;
+    for start in code.find(body, "{").filter(|start| !body[..*start].ends_with('{')) {
+        let inside = body[start + 1..].trim_start();
+        let is_script = dialect == Dialect::Mdx
+            && ["// ", "false &&"].iter().any(|sign| inside.starts_with(sign));
+        let rest = match inside.strip_prefix("/*") {
+            _ if start < searched_to => continue,
+            Some(comment) => comment.split_once("*/").map(|(_, rest)| rest.trim_start()),
+            None if is_script => from_closing_brace(inside),
+            None => continue,
+        };
+        searched_to = body.len() - rest.map_or(0, str::len);
+        match rest {
+            Some(rest) => spans.extend(rest.starts_with('}').then(|| start..searched_to + 1)),
+            None => spans.extend(unclosed(body, start)),
         }
     }
-    spans.extend(hidden.map(|(start, ..)| start..body.len()));
     spans
 }
 
-/// A condition hides its block if it is never true, or if it asks who reads or where the site runs.
-fn hides(tag: &str, condition: &str) -> bool {
-    let mut words = condition.split(|c: char| !c.is_alphanumeric() && c != '_');
-    match (tag, condition.trim()) {
-        ("comment" | "doc", _) | ("if", "false" | "False" | "nil" | "0") | ("unless", "true") => {
-            true
-        }
-        ("if" | "unless", _) => {
-            words.any(|word| matches!(word, "visitor" | "environment") || marks::is_private(word))
-        }
-        _ => false,
-    }
-}
-
-/// Each `{% … %}`, `{{< … >}}` and `{{% … %}}`, with the words in it.
-fn template_tags(body: &str) -> Vec<(Range<usize>, &str)> {
-    let mut tags = Vec::new();
-    for (opening, closing) in [("{%", "%}"), ("{{<", ">}}")] {
-        let ends = Vec::from_iter(body.match_indices(closing).map(|(at, _)| at));
-        for (start, _) in body.match_indices(opening) {
-            let inside = start + opening.len();
-            let Some(&end) = ends.get(ends.partition_point(|end| *end < inside)) else { break };
-            let braces =
-                usize::from(body[..start].ends_with('{') && body[end..].starts_with("%}}"));
-            let words = body[inside..end].trim_matches(['-', '+']).trim();
-            // Only its start matters, and an opening that is never closed must not cost the whole text.
-            tags.push((
-                start - braces..end + closing.len() + braces,
-                &words[..words.floor_char_boundary(200)],
-            ));
-        }
-    }
-    tags.sort_unstable_by_key(|(range, _)| range.start);
-    tags
+fn from_closing_brace(inside: &str) -> Option<&str> {
+    let mut depth = 1;
+    let end = inside.find(|c| {
+        depth += i32::from(c == '{') - i32::from(c == '}');
+        depth == 0
+    })?;
+    Some(&inside[end..])
 }
 
 fn delimited(
@@ -162,6 +147,11 @@ fn delimited(
     let ends = Vec::from_iter(body.match_indices(closing).map(|(at, _)| at));
     let comment = |start: usize| {
         if opening == "{#" && is_anchor(&body[start + 2..]) {
+            return None;
+        }
+        // A command's options, as in `{--verbose|--quiet}`.
+        let brace = body[start + 1..].find(['{', '}']).map(|at| start + 1 + at);
+        if opening == "{--" && brace.is_none_or(|brace| !body[..=brace].ends_with(closing)) {
             return None;
         }
         // `<!-->` is a whole comment.
@@ -199,7 +189,7 @@ pub(super) fn unclosed(text: &str, start: usize) -> Option<Range<usize>> {
 }
 
 /// A link definition that nothing uses shows nothing, so `[//]: # (a note)` is Markdown's comment.
-fn unused_definitions(body: &str, code: &Code) -> Vec<Range<usize>> {
+fn unused_definitions(body: &str, code: &Code, dialect: Dialect) -> Vec<Range<usize>> {
     if !body.contains("]:") {
         return Vec::new();
     }
@@ -210,15 +200,18 @@ fn unused_definitions(body: &str, code: &Code) -> Vec<Range<usize>> {
         .collect();
     let is_unused = |label: &str| !label.starts_with('^') && !used.contains(&label.to_lowercase());
     let parser = markdown::parser(body);
-    let definitions = parser.reference_definitions().iter().filter(|(label, _)| is_unused(label));
+    let definitions = parser.reference_definitions().iter();
+    let definitions =
+        definitions.filter(|(label, _)| dialect != Dialect::Field && is_unused(label));
     let mut spans: Vec<_> = definitions.map(|(_, definition)| definition.span.clone()).collect();
     // The parser keeps only the first of a label, and authors bend the syntax.
     let mut offset = 0;
     for paragraph in body.split_inclusive("\n\n") {
         let paragraph_end = offset + paragraph.trim_end().len();
         for line in paragraph.split_inclusive('\n') {
-            let start = offset + line.len() - line.trim_start().len();
             offset += line.len();
+            let line = line.trim_start_matches([' ', '\t', '-', '*', '>']);
+            let start = offset - line.len();
             let Some((label, target)) =
                 line.trim().strip_prefix('[').and_then(|rest| rest.split_once("]:"))
             else {

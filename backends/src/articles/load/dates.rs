@@ -5,15 +5,11 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
 /// Year, month and day.
-pub(super) type Day = [u64; 3];
+type Day = [u64; 3];
 
 const MONTHS: &str =
     "january february march april may june july august september october november december";
 const OTHER_WORDS: &str = "monday tuesday wednesday thursday friday saturday sunday am pm utc gmt";
-
-pub(super) fn today() -> Day {
-    day_of(Timestamp::now())
-}
 
 fn day_of(moment: Timestamp) -> Day {
     let date = TimeZone::UTC.to_datetime(moment).date();

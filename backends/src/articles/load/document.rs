@@ -1,6 +1,7 @@
 //! Markdown, MDX and HTML files: one article each.
 
 use super::collector::Collector;
+use super::comments::Dialect;
 use super::files::{Format, SourceFile};
 use super::layout::Document;
 use super::marks::Mark;
@@ -18,12 +19,15 @@ pub(super) fn read(
     let (body, page_title) = match file.format {
         Format::Html => html::page(&unseen::strip_template(rest), &mut values)
             .map_err(|message| place.problem(message))?,
-        Format::Mdx => (unseen::strip_mdx(&without_imports(rest)), None),
-        _ => (unseen::strip_markdown(&rest.replace("#\u{a0}", "# ")), None),
+        Format::Mdx => (unseen::strip_markdown(&without_imports(rest), Dialect::Mdx), None),
+        _ => (unseen::strip_markdown(&rest.replace("#\u{a0}", "# "), Dialect::Markdown), None),
     };
+    // A section's `cascade` is among the site's rules. That of any other page cannot be followed.
     let cascades = values
         .get("cascade")
-        .map(|all| all.as_array().map_or(std::slice::from_ref(all), Vec::as_slice));
+        .filter(|_| !file.id().rsplit('/').next().is_some_and(|name| name.starts_with("_index")));
+    let cascades =
+        cascades.map(|all| all.as_array().map_or(std::slice::from_ref(all), Vec::as_slice));
     if let Some(reason) = cascades
         .into_iter()
         .flatten()

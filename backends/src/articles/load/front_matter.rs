@@ -1,5 +1,7 @@
 //! The values at the top of a document: YAML, TOML, JSON, or bare `Name: value` lines.
 
+use std::path::Path;
+
 use serde_json::{Map, Value};
 
 use super::data;
@@ -38,6 +40,11 @@ pub(super) fn split<'a>(text: &'a str, place: &Place) -> Result<(Values, &'a str
     }
 }
 
+/// `None` if they cannot be read, which is reported when the page itself is.
+pub(super) fn of_file(page: &Path) -> Option<Values> {
+    Some(split(&text::read(page, None).ok()?, &Place::of(page)).ok()?.0)
+}
+
 fn fenced<'a>(
     text: &'a str,
     fences: &[&str],
@@ -57,7 +64,7 @@ fn fenced<'a>(
 }
 
 /// `text` starts on the line after `before`.
-pub(super) fn yaml(text: &str, before: &Place) -> Result<Value, Problem> {
+fn yaml(text: &str, before: &Place) -> Result<Value, Problem> {
     Ok(data::parse_yaml(text, before)?.first().map_or(Value::Null, |node| node.to_strings()))
 }
 

@@ -35,6 +35,9 @@ pub(super) fn recognise(record: &Record, assume_public: bool) -> Vendor {
         && (has("workspace_id") || has("author_id") || has("state"));
     let is_zendesk = has("html_url")
         && (has("section_id") || has("permission_group_id") || has("source_locale"));
+    let is_zendesk_translation = has("source_id")
+        && (text(values, "source_type") == Some("Article")
+            || (has("locale") && ["html_url", "outdated", "draft"].into_iter().any(has)));
     let other_kind = match (text(values, "type"), text(values, "source_type")) {
         (Some("internal_article"), _) => Some("an internal article"),
         (Some("content_snippet"), _) => Some("a snippet for Intercom's own assistant"),
@@ -46,7 +49,7 @@ pub(super) fn recognise(record: &Record, assume_public: bool) -> Vendor {
     };
     if let Some(kind) = other_kind {
         Vendor::NotPublished(kind)
-    } else if has("source_id") && (has("source_type") || has("locale")) {
+    } else if is_zendesk_translation {
         Vendor::ZendeskTranslation
     } else if is_intercom && !has("help_center_audience") && !assume_public {
         Vendor::Unproven(format!(

@@ -1,6 +1,5 @@
 //! HTML as Markdown.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use htmd::HtmlToMarkdown;
@@ -8,19 +7,11 @@ use htmd::node::{Node, Tree};
 use htmd::options::{BulletListMarker, NestingDepthLimit, Options};
 use serde_json::{Map, Value};
 
-use super::{comments, unseen};
-use crate::articles::markdown::{closed_tags, is_placeholder, tag_name};
+use super::comments::{self, Dialect};
+use super::{nesting, unseen};
+use crate::articles::markdown::{closed_tags, is_placeholder};
 
 const DEEPEST: usize = 200;
-/// The parser looks through all open elements at each tag, and a table has every column in each row.
-const MAX_OPEN_ELEMENTS: usize = 1000;
-const MAX_TABLE_COLUMNS: usize = 500;
-/// Elements that hold nothing, or that the next of their kind closes.
-const NEVER_NESTED: [&str; 28] = [
-    "a", "area", "base", "br", "circle", "col", "colgroup", "dd", "dt", "embed", "hr", "img",
-    "input", "li", "link", "meta", "option", "p", "param", "path", "source", "tbody", "td", "th",
-    "thead", "tr", "track", "wbr",
-];
 const NOT_CONTENT: [&str; 10] =
     ["head", "title", "script", "style", "template", "noscript", "nav", "footer", "svg", "iframe"];
 
@@ -37,50 +28,9 @@ static CONVERTER: LazyLock<HtmlToMarkdown> = LazyLock::new(|| {
     HtmlToMarkdown::builder().options(options).skip_tags(NOT_CONTENT.into()).build()
 });
 
-/// Refuses, in one pass, the shapes that take the parser more than linear time.
-fn check_shape(html: &str) -> Result<(), String> {
-    let mut open = HashMap::<String, usize>::new();
-    let mut depth = 0;
-    let mut columns = 0;
-    let mut in_script = false;
-    for tag in html.split('<').skip(1) {
-        let is_closing = tag.starts_with('/');
-        let name = tag_name(&tag[usize::from(is_closing)..]);
-        match name.as_str() {
-            "script" | "style" => in_script = !is_closing,
-            _ if in_script => {}
-            "tr" | "table" => columns = 0,
-            "td" | "th" => columns += usize::from(!is_closing),
-            name if name.is_empty() || NEVER_NESTED.contains(&name) => {}
-            _ if is_closing => {
-                let count = open.entry(name).or_default();
-                depth -= usize::from(*count > 0);
-                *count = count.saturating_sub(1);
-            }
-            // Only SVG's elements can close themselves.
-            _ if open.get("svg").is_some_and(|count| *count > 0) && tag.contains("/>") => {}
-            _ => {
-                *open.entry(name).or_default() += 1;
-                depth += 1;
-            }
-        }
-        if depth > MAX_OPEN_ELEMENTS {
-            return Err(format!(
-                "the HTML has over {MAX_OPEN_ELEMENTS} elements open at once; close its tags"
-            ));
-        }
-        if columns > MAX_TABLE_COLUMNS {
-            return Err(format!(
-                "a table has over {MAX_TABLE_COLUMNS} columns; start each row with `<tr>`"
-            ));
-        }
-    }
-    Ok(())
-}
-
 /// The tree of what a reader sees.
 fn parsed(html: &str) -> Result<Tree, String> {
-    check_shape(html)?;
+    nesting::check(html).map_err(|error| error.to_string())?;
     let parse = |html: &str| CONVERTER.html_to_tree(html).map_err(|error| error.to_string());
     let tree = parse(html)?;
     if !unseen::may_hide(html) {
@@ -101,7 +51,7 @@ fn cleaned(markdown: std::io::Result<String>) -> Result<String, String> {
 pub(super) fn if_any(text: String) -> Result<String, String> {
     if !text.contains('<') {
         return Ok(if comments::may_be_in(&text) {
-            unseen::strip_markdown(&text).trim().to_owned()
+            unseen::strip_markdown(&text, Dialect::Field).trim().to_owned()
         } else {
             text
         });
@@ -113,7 +63,7 @@ pub(super) fn if_any(text: String) -> Result<String, String> {
     let is_markdown = !text.starts_with('<')
         && (text.contains('`') || text.contains("](") || text.contains("\n\n"));
     if is_markdown || !(has_blocks || has("</a> </span> </strong> </b> </em> <img")) {
-        return Ok(unseen::strip_markdown(&text).trim().to_owned());
+        return Ok(unseen::strip_markdown(&text, Dialect::Field).trim().to_owned());
     }
     let html = with_placeholders_escaped(&unseen::strip_template(&text));
     let html = if has_blocks { html } else { html.replace('\n', "<br>") };

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use jiff::Timestamp;
 use pulldown_cmark::{Event, HeadingLevel, Tag};
 use serde_json::Value;
 
@@ -19,8 +20,8 @@ const CELL_ERRORS: [&str; 10] = [
 pub(super) enum Verdict {
     Public(Box<Article>),
     HeldBack(String),
-    /// Held back by what may be a date to come.
-    NotYet(String),
+    /// Held back by a date to come, which is in seconds since 1970.
+    NotYet(String, i64),
 }
 
 /// What each of a record's names stands for.
@@ -81,13 +82,18 @@ impl Layout {
     pub fn objection(&self, Record { values, .. }: &Record, source: &Source) -> Option<Verdict> {
         for (name, mark) in &self.marks {
             if let Some(reason) = mark.objection(name, &values[name], &source.public) {
-                let may_be_date = matches!(mark, Mark::PublicFlag | Mark::StartDate | Mark::Date)
-                    && values[name].to_string().matches(char::is_numeric).count() > 3;
-                return Some(if may_be_date {
-                    Verdict::NotYet(reason)
-                } else {
-                    Verdict::HeldBack(reason)
-                });
+                let starts = moments(
+                    *mark,
+                    &values[name],
+                    &[Mark::PublicFlag, Mark::StartDate, Mark::Date],
+                    source,
+                );
+                return Some(
+                    match starts.into_iter().filter(|start| *start > Timestamp::now()).min() {
+                        Some(due) => Verdict::NotYet(reason, due.as_second()),
+                        None => Verdict::HeldBack(reason),
+                    },
+                );
             }
         }
         let (unmarked, _) = source.public.iter().find(|(name, allowed)| {
@@ -115,14 +121,17 @@ impl Layout {
         &self,
         Record { values, .. }: &Record,
         document: Option<Document>,
+        source: &Source,
     ) -> Result<Article, String> {
         let raw = |role: &str| values.get(self.columns.of(role)?);
         let is_meant = |role: &str, text: &str| {
             matches!(role, "id" | "title" | "body") || !CELL_ERRORS.contains(&text)
         };
         let field = |role: &str| scalar(raw(role)?).filter(|text| is_meant(role, text));
-        let end_dates = self.marks.iter().filter(|(_, mark)| *mark == Mark::EndDate);
-        let ends = end_dates.flat_map(|(name, _)| dates::moments(&marks::spelt(&values[name])));
+        let ends = self
+            .marks
+            .iter()
+            .flat_map(|(name, mark)| moments(*mark, &values[name], &[Mark::EndDate], source));
         let line = |text: String| text.split_whitespace().collect::<Vec<_>>().join(" ");
         let mut article = Article {
             id: field("id").unwrap_or_default(),
@@ -150,6 +159,20 @@ impl Layout {
             document.complete(&mut article);
         }
         Ok(article)
+    }
+}
+
+/// The dates in `value`, or in its members, that are marks of these `kinds`.
+fn moments(mark: Mark, value: &Value, kinds: &[Mark], source: &Source) -> Vec<Timestamp> {
+    match (mark, value) {
+        (Mark::Wrapper, Value::Object(members)) => {
+            let of_member = |(name, value): (&String, _)| {
+                moments(Mark::of(name, &source.public), value, kinds, source)
+            };
+            members.iter().flat_map(of_member).collect()
+        }
+        _ if kinds.contains(&mark) => dates::moments(&marks::spelt(value)),
+        _ => Vec::new(),
     }
 }
 

@@ -318,7 +318,14 @@ fn is_unpublishing(setting: &Value) -> bool {
 /// Whether `text` could be a private label whose end is cut off.
 pub(super) fn begins_private(text: &str) -> bool {
     let last = plain(text.rsplit([',', ';', '|', '>', '-']).next().unwrap_or_default());
-    !last.is_empty() && PRIVATE.iter().any(|word| word.starts_with(&last))
+    let begins = |word: &&str| {
+        let rest = last.strip_prefix(word);
+        word.starts_with(&last)
+            || rest.is_some_and(|rest| {
+                LABEL_FILLERS.iter().chain(&FLAG_FILLERS).any(|filler| filler.starts_with(rest))
+            })
+    };
+    !last.is_empty() && PRIVATE.iter().any(begins)
 }
 
 /// One spelling for the ways to write a value. A symbol that is not known stays itself.

@@ -17,7 +17,9 @@ mod front_matter;
 mod helpdesk;
 mod html;
 mod layout;
+mod liquid;
 mod marks;
+mod nesting;
 mod site;
 mod table;
 mod unseen;
@@ -80,8 +82,8 @@ pub struct Report {
     pub flaws: Vec<Problem>,
     /// Whether one of these is a row's, or leaves nothing to serve. A server does not start with that.
     pub is_unsound: bool,
-    /// Set if an article may only be waiting for its date, so that this holds for one day.
-    only_on: Option<dates::Day>,
+    /// When the next article is due or expires, in seconds since 1970. This holds until then.
+    valid_until: Option<i64>,
 }
 
 /// The public articles of a source.

@@ -34,8 +34,8 @@ impl Row {
         match Mark::of(name, &source.public) {
             _ if self.cells.len() < names.len() => true,
             Mark::Label if last.trim().is_empty() => has_had_label,
-            // One letter says too little, in a column that has marked nothing so far.
-            Mark::Label => marks::begins_private(last) && (has_had_label || last.len() > 1),
+            // In a column that has marked nothing so far, two letters are rather a language or a country.
+            Mark::Label => marks::begins_private(last) && (has_had_label || last.len() > 2),
             _ => last.trim().is_empty(),
         }
     }
@@ -123,7 +123,8 @@ pub(super) fn read_rows(
             continue;
         }
         if let Some(heading) = row.heading(&names, is_mark) {
-            section = marks::of_section(heading);
+            // A heading that nobody sees ends no section.
+            section = marks::of_section(heading).or(section.filter(|_| row.objection.is_some()));
         }
         if let Some(reason) = section.as_ref().or(row.objection.as_ref()) {
             collector.skip(reason);

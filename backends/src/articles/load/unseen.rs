@@ -6,31 +6,33 @@ use std::ops::Range;
 use htmd::HtmlToMarkdown;
 use htmd::node::Node;
 
-use super::comments::{self, Code, unclosed};
+use super::comments::{self, Code, Dialect, unclosed};
+use super::liquid;
 
+const MAX_PASSES: usize = 5;
 const EMPTY_ELEMENTS: [&str; 9] =
     ["br", "col", "embed", "hr", "img", "input", "link", "meta", "source"];
 
-pub(super) fn strip_markdown(body: &str) -> String {
-    strip(body, false)
-}
-
-pub(super) fn strip_mdx(body: &str) -> String {
-    strip(body, true)
-}
-
 /// For HTML that a site generator reads first.
 pub(super) fn strip_template(html: &str) -> String {
-    without(html, comments::in_template(html, &Code::none()))
+    without(html, liquid::hidden(html, &Code::none()))
 }
 
-fn strip(body: &str, is_mdx: bool) -> String {
+pub(super) fn strip_markdown(body: &str, dialect: Dialect) -> String {
     let mut body = body.to_owned();
-    if comments::may_be_in(&body) {
-        body = without(&body, comments::in_markdown(&body, &Code::of(&body, is_mdx)));
+    // What one comment holds can make the next look like code, or like a part of the first.
+    for _ in 0..MAX_PASSES {
+        if !comments::may_be_in(&body) {
+            break;
+        }
+        let spans = comments::in_markdown(&body, &Code::of(&body, dialect), dialect);
+        if spans.is_empty() {
+            break;
+        }
+        body = without(&body, spans);
     }
     if may_hide(&body) {
-        body = without(&body, hidden_elements(&body, &Code::of(&body, is_mdx)));
+        body = without(&body, hidden_elements(&body, &Code::of(&body, dialect)));
     }
     body
 }
@@ -41,7 +43,8 @@ pub(super) fn forbids_indexing(body: &str) -> bool {
         tag_at(&body[start + 1..])
             .is_some_and(|tag| tag.contains("robots") && tag.contains("noindex"))
     };
-    body.contains("noindex") && Code::of(body, false).find(body, "<meta").any(says_noindex)
+    body.contains("noindex")
+        && Code::of(body, Dialect::Markdown).find(body, "<meta").any(says_noindex)
 }
 
 /// Writes the HTML of `node` without its hidden elements, `depth` levels deep at most.
@@ -65,7 +68,7 @@ pub(super) fn may_hide(html: &str) -> bool {
 }
 
 fn without(text: &str, mut spans: Vec<Range<usize>>) -> String {
-    spans.sort_unstable_by_key(|span| span.start);
+    spans.sort_unstable_by_key(|span| (span.start, std::cmp::Reverse(span.end)));
     let (mut kept, mut from) = (String::new(), 0);
     for span in spans {
         if span.start >= from {

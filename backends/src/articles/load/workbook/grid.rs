@@ -14,6 +14,7 @@ const MAX_COLUMNS: usize = 1000;
 const MAX_AREA: usize = 20_000_000;
 /// A longer text with a link is more than that link's label.
 const MAX_LABEL_BYTES: usize = 100;
+const COUNTING_FUNCTIONS: [&str; 6] = ["LEN(", "COUNT", "SUM", "ROW(", "TODAY(", "NOW("];
 
 /// A sheet without its empty columns.
 pub(super) struct Grid<'a> {
@@ -122,10 +123,11 @@ impl Usage {
     }
 
     fn objection(&self, cell: &Cell) -> Option<String> {
-        let is_label = matches!(self.role, Some("category" | "tags"));
+        // Any column can say `Internal`, unless its formula only counts.
+        let may_be_label = !COUNTING_FUNCTIONS.iter().any(|name| cell.text.starts_with(name));
         match cell.flaw? {
             Flaw::Struck if self.is_decisive(cell) => Some("struck through".to_owned()),
-            Flaw::Uncalculated if self.is_decisive(cell) || is_label => Some(
+            Flaw::Uncalculated if self.is_decisive(cell) || may_be_label => Some(
                 "a formula has no saved value; open the workbook in a spreadsheet and save it"
                     .to_owned(),
             ),

@@ -44,6 +44,16 @@ impl Reader {
         let name = element.attribute("name").unwrap_or_default().to_owned();
         match element.name.as_str() {
             "style" => self.add_style(name, element),
+            "condition"
+                if self.strikes(
+                    element
+                        .attribute("apply-style-name")
+                        .map(|name| name.replace('_', "_5f_").replace(' ', "_20_"))
+                        .as_deref(),
+                ) == Some(true) =>
+            {
+                return Err(WorkbookError::StruckByRule);
+            }
             "table" => {
                 let style = element.attribute("style-name");
                 let is_hidden =

@@ -18,6 +18,10 @@ pub(super) enum WorkbookError {
         "this .xls file has {0}, which cannot be told from the rest in that format; save it as .xlsx"
     )]
     Opaque(&'static str),
+    #[error(
+        "conditional formatting strikes text through, and which rows it hits cannot be told; remove that rule, and mark those rows in a column such as `archived`"
+    )]
+    StruckByRule,
 }
 
 impl WorkbookError {

@@ -16,6 +16,8 @@ struct Workbook {
     /// Each in a plain font, and in one that is struck through.
     strings: Vec<[Cell; 2]>,
     styles: Vec<Style>,
+    /// For each style that conditional formatting can apply, whether it strikes text through.
+    conditional_strikes: Vec<bool>,
     formats: Formats,
     /// Programs that cannot calculate store 0 for each formula, and set this.
     awaits_calculation: bool,
@@ -106,7 +108,7 @@ impl Workbook {
 
     fn read_styles(&mut self, package: &mut Package, part: &str) -> Result<(), WorkbookError> {
         let mut struck_fonts = Vec::new();
-        package.read(part, &["numFmts", "fonts", "cellXfs"], |list| {
+        package.read(part, &["numFmts", "fonts", "cellXfs", "dxfs"], |list| {
             for item in list.children() {
                 match item.name.as_str() {
                     "numFmt" => {
@@ -118,6 +120,9 @@ impl Workbook {
                         is_struck: struck_fonts.get(item.number("fontId").unwrap_or(0))
                             == Some(&true),
                     }),
+                    "dxf" => {
+                        self.conditional_strikes.push(item.child("font").is_some_and(is_struck))
+                    }
                     _ if list.name == "fonts" => struck_fonts.push(is_struck(item)),
                     _ => {}
                 }
@@ -143,6 +148,12 @@ impl Workbook {
                     let [first, last] =
                         ["min", "max"].map(|end| element.number(end).unwrap_or(1usize));
                     sheet.hidden_columns.extend(first.saturating_sub(1)..last.min(MAX_COLUMNS));
+                }
+                "cfRule"
+                    if let Some(style) = element.number::<usize>("dxfId")
+                        && self.conditional_strikes.get(style) == Some(&true) =>
+                {
+                    return Err(WorkbookError::StruckByRule);
                 }
                 "mergeCell" => sheet.merged.extend(area),
                 "hyperlink" => {
@@ -213,7 +224,10 @@ impl Workbook {
         let mut cell = match kind {
             "s" | "inlineStr" => {
                 let forms = element.child("is").map(rich_text).or_else(shared).unwrap_or_default();
-                return forms[usize::from(style.is_struck)].clone();
+                // The format `;;;` shows nothing, which withdraws a text as striking it does.
+                let is_unseen =
+                    self.formats.codes.get(&style.format_id).is_some_and(|code| code == ";;;");
+                return forms[usize::from(style.is_struck || is_unseen)].clone();
             }
             "e" => return Cell::flawed(&value, Flaw::Error),
             "b" => Cell::of(if value == "1" { "true" } else { "false" }),
