@@ -41,7 +41,7 @@ fn a_misspelt_field_and_a_result_that_is_no_number_are_errors() {
     let error = |arguments| client(json!(true)).call("mean", arguments).unwrap_err();
     let status = json!({ "state": "Closed", "reasn": "a" });
     assert!(error(json!({ "sum": 1, "count": 1, "status": status })).contains("`reason`?"));
-    assert!(error(json!({ "sum": 0, "count": 0 })).contains("`result` must be a number"));
+    assert!(error(json!({ "sum": 0, "count": 0 })).contains("not a finite number"));
 }
 
 #[test]
