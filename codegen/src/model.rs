@@ -29,6 +29,15 @@ pub struct Catalog {
     pub tests: Vec<Test>,
 }
 
+impl Catalog {
+    /// How many calls the source of `item` takes at once, if that is few.
+    pub(crate) fn source_limit(&self, item: &Item) -> Option<usize> {
+        let source = self.sources.get(item.source()?)?;
+        matches!(source, Source::Postgres(..))
+            .then_some(catalogen_backends::sql::pool::MAX_CONNECTIONS)
+    }
+}
+
 /// Settings still hold their `${VARIABLES}`.
 pub(crate) enum Source {
     Articles(Box<Loaded>, Settings),

@@ -19,6 +19,7 @@ const COMMON: &Table = &[
     ("icons", Texts(r#"["https://example.com/icon.png"]"#)),
     ("timeout", Text(r#""30s""#)),
     ("source", Text(r#""billing""#)),
+    ("source_limit", Expression("16")),
     ("scopes", Texts(r#"["orders:read"]"#)),
 ];
 const TOOL: &Table = &[

@@ -28,17 +28,31 @@ impl Key {
     }
 }
 
+/// A service or a database.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Source {
+    pub key: Key,
+    /// How many calls it can take at once. More would wait within it, where callers are not told apart.
+    pub limit: Option<usize>,
+}
+
 /// Who asks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Holder {
     /// Absent where callers cannot be told apart.
     pub caller: Option<Key>,
-    pub source: Option<Key>,
+    pub source: Option<Source>,
 }
 
 impl Holder {
     pub fn caller(caller: Option<Key>) -> Self {
         Self { caller, source: None }
+    }
+
+    /// The most that this account may hold of its source's limit. One caller gets three quarters.
+    fn limit(self) -> Option<usize> {
+        let limit = self.source?.limit?;
+        Some(if self.caller.is_some() { limit - limit / 4 } else { limit })
     }
 
     /// Each account that it draws on, with the multiple of the free amount that this may hold.
@@ -128,6 +142,7 @@ impl State {
         let Some(left) = self.free.checked_sub(amount) else { return false };
         holder.accounts().all(|(account, multiple)| match self.held_by(account) {
             0 => true,
+            held if account.limit().is_some_and(|limit| held + amount > limit) => false,
             // The last place is kept from a caller, but not from a source, which may be the only one.
             held if account.caller.is_some() => held + amount <= multiple * left,
             held => held < multiple * self.free,
@@ -183,11 +198,20 @@ mod tests {
 
     fn holder(caller: &str, source: &str) -> Holder {
         let key = |name: &str| (!name.is_empty()).then(|| Key::of(name));
-        Holder { caller: key(caller), source: key(source) }
+        Holder { caller: key(caller), source: key(source).map(|key| Source { key, limit: None }) }
     }
 
     fn take_all(shares: &Shares, holder: Holder) -> Vec<Permit> {
         std::iter::from_fn(|| shares.try_acquire(holder, 1)).collect()
+    }
+
+    #[test]
+    fn a_source_with_a_limit_keeps_room_for_another_caller() {
+        let shares = Shares::new(240);
+        let source = Some(Source { key: Key::of("x"), limit: Some(16) });
+        let held = ["a", "b", "c"]
+            .map(|caller| take_all(&shares, Holder { source, ..holder(caller, "") }));
+        assert_eq!(held.each_ref().map(Vec::len), [12, 4, 0]);
     }
 
     #[test]

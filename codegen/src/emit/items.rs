@@ -77,6 +77,10 @@ impl Emitter<'_> {
             list("scopes", &item.scopes),
             time_option("timeout", item.timeout),
             text_option("source", item.live_source()),
+            self.catalog
+                .source_limit(item)
+                .map(proc_macro2::Literal::usize_unsuffixed)
+                .map(|calls| quote!(source_limit = #calls)),
         ]);
         let options: Vec<_> = options.into_iter().flatten().collect();
         let options = (!options.is_empty()).then(|| quote!((#(#options),*)));

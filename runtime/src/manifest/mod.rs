@@ -13,7 +13,7 @@ use std::time::Duration;
 use catalogen_rules::{is_uri, name};
 use serde_json::{Value, json};
 
-use crate::shares::Key;
+use crate::shares::{Key, Source};
 pub use handler::Handler;
 pub use parameter::Parameter;
 pub use prompt::Prompt;
@@ -34,6 +34,7 @@ pub struct Definition<Details, Returns> {
     scopes: Vec<String>,
     timeout: Option<Duration>,
     source: Option<String>,
+    source_limit: Option<usize>,
     parameters: Vec<Parameter>,
     handler: Handler<Returns>,
     details: Details,
@@ -50,6 +51,7 @@ impl<Details, Returns> Definition<Details, Returns> {
             scopes,
             timeout: None,
             source: None,
+            source_limit: None,
             parameters,
             handler,
             details,
@@ -93,6 +95,12 @@ impl<Details, Returns> Definition<Details, Returns> {
         self
     }
 
+    /// How many calls its source can take at once, such as the size of a pool. Callers share these.
+    pub fn source_limit(mut self, calls: usize) -> Self {
+        self.source_limit = Some(calls);
+        self
+    }
+
     /// Adds a parameter.
     pub fn parameter(mut self, parameter: Parameter) -> Self {
         self.parameters.push(parameter);
@@ -122,7 +130,10 @@ impl<Details, Returns> Definition<Details, Returns> {
             }),
             scopes: self.scopes,
             timeout: self.timeout,
-            source: Key::of(self.source.as_ref().ok_or(&self.name)),
+            source: Source {
+                key: Key::of(self.source.as_ref().ok_or(&self.name)),
+                limit: self.source_limit,
+            },
             signature: Signature::compile(self.parameters, verbatim)?,
             handler: self.handler,
             details: (),
@@ -138,7 +149,7 @@ pub(crate) struct Entry<Details, Returns> {
     pub scopes: Vec<String>,
     pub timeout: Option<Duration>,
     /// An item that names no source counts as its own.
-    pub source: Key,
+    pub source: Source,
     pub signature: Signature,
     pub handler: Handler<Returns>,
     pub details: Details,

@@ -8,7 +8,7 @@ use super::Exchange;
 use super::run::{Run, Step};
 use crate::context::Memo;
 use crate::schema::raw;
-use crate::shares::Key;
+use crate::shares::{Key, Source};
 use crate::wire::{Answer, Fault};
 use crate::{Arguments, ToolError};
 
@@ -55,7 +55,14 @@ impl Exchange<'_> {
             Some(completer) => {
                 let context = self.context(Memo::default());
                 let limit = self.core.limits.call_time;
-                let waited = match self.take_place(&context, Key::of("completions"), limit).await {
+                let waited = match self
+                    .take_place(
+                        &context,
+                        Source { key: Key::of("completions"), limit: None },
+                        limit,
+                    )
+                    .await
+                {
                     Ok(waited) => waited,
                     Err(error) => return self.halted(&name, error.into()),
                 };

@@ -14,7 +14,7 @@ use crate::error::Cause;
 use crate::lock::Mutex;
 use crate::manifest::Entry;
 use crate::schema::raw;
-use crate::shares::{Holder, Key};
+use crate::shares::{Holder, Source};
 use crate::wire::shape::{self, Structure};
 use crate::wire::{Answer, Fault, FaultKind, Feature, Revision};
 use crate::{Arguments, Context, Output, ToolError};
@@ -42,7 +42,7 @@ impl From<Fault> for Halt {
 /// A run that has its place among the calls in flight.
 pub(super) struct Started<T: Send + 'static> {
     pub run: Run<T>,
-    source: Key,
+    source: Source,
     /// Kept where the handler may ask, to bind `requestState` to them.
     pub arguments: Option<Arguments>,
 }
@@ -201,7 +201,7 @@ impl Exchange<'_> {
     pub(super) async fn take_place(
         &self,
         context: &Context,
-        source: Key,
+        source: Source,
         patience: Duration,
     ) -> Result<Duration, ToolError> {
         let holder = Holder { caller: self.peer.share, source: Some(source) };

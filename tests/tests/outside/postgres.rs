@@ -358,3 +358,27 @@ fn sqlite_names_the_permission_that_it_lacks() {
     }
     allow(0o755).unwrap();
 }
+
+#[test]
+fn one_caller_cannot_take_every_connection() {
+    let database = Postgres::start(TABLES);
+    let folder = folder(&[
+        ("returns: integer", "select 1 from pg_sleep(40)"),
+        ("returns: integer, timeout: 20s", "select 2"),
+    ]);
+    let tokens = ["greedy-0123456789abcdef", "modest-0123456789abcdef"];
+    let mut command = folder.serve();
+    command
+        .env("DB", &database.url)
+        .env("CATALOGEN_TOKEN_A", tokens[0])
+        .env("CATALOGEN_TOKEN_B", tokens[1]);
+    let (server, client) = catalogen_tests::http::start(&mut command);
+    let calls = Vec::from_iter((0..32).map(|_| {
+        let greedy = client.bearer(tokens[0]);
+        std::thread::spawn(move || greedy.call("t0", json!({})))
+    }));
+    eventually(|| (database.sql(SLEEPERS) == "12").then_some(()));
+    assert_eq!(text(&client.bearer(tokens[1]).call("t1", json!({}))), r#"{"result":2}"#);
+    assert!(calls.iter().all(|call| !call.is_finished()));
+    drop(server);
+}

@@ -17,7 +17,8 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 pub use tokio_postgres::Row;
 pub use tokio_postgres::types::{ToSql, Type};
 
-pub(super) const MAX_CONNECTIONS: usize = 16;
+/// To one database.
+pub const MAX_CONNECTIONS: usize = 16;
 const CONNECT_TIME: Duration = Duration::from_secs(10);
 const CANCEL_TIME: Duration = Duration::from_secs(2);
 
