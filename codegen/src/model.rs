@@ -29,15 +29,6 @@ pub struct Catalog {
     pub tests: Vec<Test>,
 }
 
-impl Catalog {
-    /// How many calls the source of `item` takes at once, if that is few.
-    pub(crate) fn source_limit(&self, item: &Item) -> Option<usize> {
-        let source = self.sources.get(item.source()?)?;
-        matches!(source, Source::Postgres(..))
-            .then_some(catalogen_backends::sql::pool::MAX_CONNECTIONS)
-    }
-}
-
 /// Settings still hold their `${VARIABLES}`.
 pub(crate) enum Source {
     Articles(Box<Loaded>, Settings),
@@ -193,7 +184,7 @@ pub(crate) enum Action {
     Search(Lookup),
     Get(Lookup),
     Rest(Box<Request>),
-    Sql { source: String, text: String },
+    Sql { source: String, text: String, max_connections: Option<usize> },
     Rust,
     Text(String),
     File { path: PathBuf, bytes: Vec<u8>, is_text: bool },
@@ -243,6 +234,12 @@ impl Item {
             Action::Rest(request) => Some(&request.source),
             _ => None,
         }
+    }
+
+    /// How many calls its source takes at once, if that is few.
+    pub fn source_limit(&self) -> Option<usize> {
+        let Action::Sql { max_connections, .. } = self.action else { return None };
+        max_connections
     }
 
     /// Its source, if that is one that can hang.

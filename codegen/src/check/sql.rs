@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use catalogen_backends::settings::Environment;
+use catalogen_backends::sql::pool::MAX_CONNECTIONS;
 use catalogen_backends::sql::{Column, Misuse, Postgres, Query, Sqlite};
 use catalogen_rules::name;
 use tokio::runtime::{Builder, Runtime};
@@ -91,7 +92,11 @@ impl Checker<'_> {
         {
             self.columns_fit(at, &columns, &returns.ty);
         }
-        source.map(|()| Action::Sql { source: sql.source.clone(), text: sql.query.clone() })
+        source.map(|()| Action::Sql {
+            source: sql.source.clone(),
+            text: sql.query.clone(),
+            max_connections: (!is_sqlite).then_some(MAX_CONNECTIONS),
+        })
     }
 
     fn describe(&mut self, source: &str, query: &Query) -> Option<Result<Vec<Column>, String>> {

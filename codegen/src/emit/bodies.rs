@@ -95,7 +95,7 @@ impl Emitter<'_> {
                     Ok(sources.#source.#method(&OPERATION, &inputs, #key).await?.#conversion)
                 }
             }
-            Action::Sql { source: name, text } => {
+            Action::Sql { source: name, text, .. } => {
                 body.is_async = matches!(self.catalog.sources[name], Source::Postgres(..));
                 body.injected.extend((!body.is_async).then_some(context));
                 let run = if body.is_async {

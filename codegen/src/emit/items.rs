@@ -77,8 +77,7 @@ impl Emitter<'_> {
             list("scopes", &item.scopes),
             time_option("timeout", item.timeout),
             text_option("source", item.live_source()),
-            self.catalog
-                .source_limit(item)
+            item.source_limit()
                 .map(proc_macro2::Literal::usize_unsuffixed)
                 .map(|calls| quote!(source_limit = #calls)),
         ]);

@@ -121,7 +121,7 @@ impl Catalog {
         definition = with(definition, item.description.clone(), Definition::description);
         definition = with(definition, item.timeout, Definition::timeout);
         definition = with(definition, item.live_source(), Definition::source);
-        definition = with(definition, self.source_limit(item), Definition::source_limit);
+        definition = with(definition, item.source_limit(), Definition::source_limit);
         definition = with(definition, &item.icons, Definition::icon);
         definition = with(definition, &item.scopes, Definition::scope);
         let parameter = |param| {
