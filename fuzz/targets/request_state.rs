@@ -11,7 +11,9 @@ static AGREED: LazyLock<Value> = LazyLock::new(|| {
     let mut params = json!({ "name": "pay", "arguments": { "amount": 5 } });
     let first = &fuzz::ask("tools/call", params.clone())["result"];
     let questions = first["inputRequests"].as_object().unwrap().keys();
-    params["inputResponses"] = questions.map(|key| (key, json!({ "action": "accept", "content": { "confirm": true } }))).collect();
+    params["inputResponses"] = questions
+        .map(|key| (key, json!({ "action": "accept", "content": { "confirm": true } })))
+        .collect();
     params["requestState"] = first["requestState"].clone();
     params
 });

@@ -121,7 +121,13 @@ impl<'a> Operation<'a> {
                 || items(&input["required"]).any(|required| required == name)
                 || self.parameters().any(|parameter| parameter["name"] == *name)
         });
-        let whole = sample(self.document, body, 0);
+        arguments.as_object_mut().unwrap().remove("clear");
+        let mut whole = sample(self.document, body, 0);
+        // An update needs a change.
+        if whole == json!({}) && matches!(self.method, "PATCH" | "PUT") {
+            let fields = sample(self.document, body, 1);
+            whole = members(&fields).take(1).map(|(name, value)| (name, value.clone())).collect();
+        }
         if whole.is_array() {
             arguments["body"] = whole.clone();
         }
@@ -192,6 +198,10 @@ impl<'a> Operation<'a> {
     }
 }
 
+/// Their examples have no field of their own schemas.
+const WRONG_EXAMPLES: [&str; 2] =
+    ["attach_contact_to_conversation", "detach_contact_from_conversation"];
+
 fn import_and_call(file: &str) {
     let (folder, file) = (Folder::with(&[]), shared().join("data/openapi").join(file));
     // Some of their `oneOf`s overlap, so that no value could fit exactly one.
@@ -238,7 +248,9 @@ fn import_and_call(file: &str) {
         for example in operation.replies() {
             *reply.lock().unwrap() = example;
             let response = client.call_confirmed(name, arguments.clone());
+            let is_refused = response.to_string().contains("none of the fields");
             let fault = match &service.take()[..] {
+                [seen] if WRONG_EXAMPLES.contains(&name) && is_refused => operation.misfit(seen),
                 [seen] if response["result"]["isError"] != true => operation.misfit(seen),
                 _ => Some(response["result"]["content"].to_string()),
             };
