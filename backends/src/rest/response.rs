@@ -111,13 +111,14 @@ impl Service {
         }
         let is_declared = |name: &str| operation.declares(name);
         let is_shown = operation.returns.is_some();
-        let outcome = match &self.failure {
-            Some(rule) => rule.judge(body)?,
-            None if !request.is_write => failure::of_read(&members?, is_declared)?,
-            None if body == "false" && !is_shown => Outcome::Unknown,
+        let outcome = match (&self.failure, &members) {
+            (Some(rule), _) => rule.judge(body)?,
+            (None, Some(members)) if request.is_write => failure::of_write(members, &is_declared)?,
+            (None, Some(members)) => failure::of_read(members, is_declared)?,
             // The model reads each item's own verdict.
-            None if members.is_none() && is_shown => return None,
-            None => failure::of_write(body, &is_declared)?,
+            (None, None) if is_shown || !request.is_write => return None,
+            (None, None) if body == "false" => Outcome::Unknown,
+            (None, None) => failure::of_batch(body)?,
         };
         let place = self.failure.as_ref().and_then(|rule| rule.message.as_ref());
         let holder = place.and_then(|place| raw::pick(body, place)).unwrap_or(body);

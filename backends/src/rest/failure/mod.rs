@@ -26,17 +26,24 @@ pub(super) fn of_read(
     Signs::of(members, is_declared).fail_a_read().then_some(Outcome::NotDone)
 }
 
-/// What became of a write, if `json` has one of the usual shapes of failure. A write's answer is
-/// often not shown to the model, so this also looks into lists and envelopes.
-pub(super) fn of_write(json: &str, is_declared: &dyn Fn(&str) -> bool) -> Option<Outcome> {
-    let Some(members) = raw::members(json) else { return of_part(json, 0) };
-    let signs = Signs::of(&members, is_declared);
+/// As [`of_read`], for a write. Its answer is often not shown to the model, so this also looks
+/// into envelopes.
+pub(super) fn of_write(
+    members: &Members<'_>,
+    is_declared: &dyn Fn(&str) -> bool,
+) -> Option<Outcome> {
+    let signs = Signs::of(members, is_declared);
     if signs.fail_a_write() {
         return Some(if signs.has_result() { Outcome::Unknown } else { Outcome::NotDone });
     }
     let is_envelope = |name: &str| ENVELOPES.iter().any(|word| name.eq_ignore_ascii_case(word));
     let mut parts = members.iter().filter(|(name, _)| is_envelope(name) && !is_declared(name));
     parts.find_map(|(_, part)| of_part(part.get(), 1)).filter(|_| !signs.settle_it())
+}
+
+/// For a write that is answered with a list, as a batch is.
+pub(super) fn of_batch(json: &str) -> Option<Outcome> {
+    of_part(json, 0)
 }
 
 /// The other parts may have succeeded, so a failure here leaves the outcome unknown.
