@@ -68,9 +68,12 @@ impl Settings {
             let line = line.trim_start_matches([' ', '-', '[', '{', '"']);
             self.keys().iter().any(|key| line.starts_with(key))
         };
-        let values = match self.values(&text, file) {
-            Err(problem) if text.lines().any(has_key) => return Err(problem),
-            values => values.unwrap_or_default(),
+        // Every page of a site can be an `index.md`, and this runs at each start.
+        let may_have_rules = self.keys().iter().chain(&["draft"]).any(|key| text.contains(key));
+        let values = match may_have_rules.then(|| self.values(&text, file)) {
+            Some(Ok(values)) => values,
+            Some(Err(problem)) if text.lines().any(has_key) => return Err(problem),
+            _ => Value::Null,
         };
         let is_set =
             |flag: &str| Mark::PrivateFlag.objection(flag, &values[flag], public).is_some();
