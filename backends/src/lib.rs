@@ -5,6 +5,7 @@
 pub mod articles;
 mod envelope;
 mod error;
+mod float;
 #[cfg(any(feature = "postgres", feature = "rest", feature = "sqlite"))]
 mod outcome;
 #[cfg(feature = "rest")]

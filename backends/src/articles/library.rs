@@ -37,7 +37,8 @@ impl Library {
     pub fn new(articles: impl Into<Pack>, settings: Settings) -> Self {
         let pack = articles.into();
         let users = Arc::new(());
-        let [wanted, awaited] = [(); 2].map(|()| Wanted(Arc::downgrade(&users)));
+        let wanted = Wanted(Arc::downgrade(&users));
+        let awaited = Wanted(Arc::downgrade(&users));
         let open = move || match pack.len() {
             0 => Err(Error::NotFound(
                 "There are no articles at present. Try again later.".to_owned(),

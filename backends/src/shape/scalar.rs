@@ -3,6 +3,7 @@
 use catalogen_rules::{Number, Subject};
 
 use super::{Origin, Scalar, raw};
+use crate::float;
 
 pub(super) enum Read {
     Text(String),
@@ -92,11 +93,10 @@ fn with_colon_in_zone(mut moment: String) -> String {
     moment
 }
 
-/// A float holds 15 digits of the decimal that was meant, and noise after them: 0.1 + 0.2 is not 0.3.
+/// `None` for a whole number, which may have more digits than a float.
 fn rounded_float(json: &str) -> Option<String> {
-    let float: f64 = json.parse().ok().filter(|_| json.contains('.'))?;
-    let rounded: f64 = format!("{float:.14e}").parse().ok()?;
-    Some(format!("{rounded:?}"))
+    let number = json.parse().ok().filter(|_| json.contains('.'))?;
+    Some(format!("{:?}", float::without_noise(number)))
 }
 
 /// The same digits without an exponent.

@@ -22,31 +22,24 @@ pub(super) fn read(
         Format::Mdx => (unseen::strip_markdown(&without_imports(rest), Dialect::Mdx), None),
         _ => (unseen::strip_markdown(&rest.replace("#\u{a0}", "# "), Dialect::Markdown), None),
     };
+    let id = file.id();
+    let name = id.rsplit('/').next().unwrap_or_default();
     // A section's `cascade` is among the site's rules. That of any other page cannot be followed.
-    let cascades = values
-        .get("cascade")
-        .filter(|_| !file.id().rsplit('/').next().is_some_and(|name| name.starts_with("_index")));
-    let cascades =
-        cascades.map(|all| all.as_array().map_or(std::slice::from_ref(all), Vec::as_slice));
-    if let Some(reason) = cascades
-        .into_iter()
-        .flatten()
-        .find_map(|cascade| Mark::Wrapper.objection("cascade", cascade, &source.public))
-    {
+    let cascade = values.get("cascade").filter(|_| !name.starts_with("_index"));
+    let objection = |one| Mark::Wrapper.objection("cascade", one, &source.public);
+    if let Some(reason) = cascade.and_then(|all| front_matter::items(all).find_map(objection)) {
         return Err(place.problem(format!("`cascade` says of other files that {reason}; mark each of them, or move them under `drafts/`")));
     }
     if unseen::forbids_indexing(&body) {
         values.insert("noindex".to_owned(), true.into());
     }
-    let id = file.id();
     // Jekyll takes a post's date from its name.
-    if let Some(date) = id.rsplit('/').next().and_then(dates::at_start_of) {
+    if let Some(date) = dates::at_start_of(name) {
         values.entry("date").or_insert(date.into());
     }
     let document = Document {
         folder: id.split_once('/').map(|(folder, _)| folder.to_owned()),
-        last_resort_title: page_title
-            .unwrap_or_else(|| id.rsplit('/').next().unwrap_or_default().replace(['-', '_'], " ")),
+        last_resort_title: page_title.unwrap_or_else(|| name.replace(['-', '_'], " ")),
         body,
         id,
     };

@@ -115,3 +115,8 @@ fn bare(text: &str) -> Option<(Values, &str)> {
     };
     values.keys().any(is_flag).then(|| (values, &text[length..]))
 }
+
+/// A list's items, or the one value. Generators take either.
+pub(super) fn items(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter()
+}

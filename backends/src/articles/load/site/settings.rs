@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::contents;
 use super::rule::{Rule, Test};
-use crate::articles::load::front_matter;
+use crate::articles::load::front_matter::{self, items};
 use crate::articles::load::marks::{self, Mark, Public};
 use crate::text::{self, Place, Problem};
 use crate::yaml;
@@ -207,11 +207,6 @@ fn mkdocs(root: &Path, settings: &Value) -> Vec<Rule> {
     let of_plugin = items(&settings["plugins"]).map(|plugin| &plugin["exclude"]["glob"]);
     let lists = [&settings["exclude_docs"], &settings["draft_docs"]].into_iter().chain(of_plugin);
     lists.map(|list| Rule::matching(&pages, texts(list).flat_map(str::lines))).collect()
-}
-
-/// A list's items, or the one value.
-fn items(value: &Value) -> impl Iterator<Item = &Value> {
-    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter()
 }
 
 fn texts(value: &Value) -> impl Iterator<Item = &str> {

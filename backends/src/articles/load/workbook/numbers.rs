@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use ssfmt::{DateSystem, FormatOptions, NumberFormat};
 
 use super::sheet::Cell;
+use crate::float;
 
 /// The built-in formats of dates that follow the reader's locale.
 const LOCAL_DATES: [std::ops::RangeInclusive<u32>; 4] = [14..=14, 22..=22, 27..=36, 50..=58];
@@ -48,8 +49,10 @@ impl Formats {
         });
         let is_local_date = LOCAL_DATES.iter().any(|ids| ids.contains(&format_id));
         let is_date = is_local_date || format.as_ref().is_some_and(NumberFormat::is_date_format);
-        let value =
-            is_date.then(|| iso_date(number, &options)).flatten().unwrap_or_else(|| plain(number));
+        let value = is_date
+            .then(|| iso_date(number, &options))
+            .flatten()
+            .unwrap_or_else(|| float::without_noise(number).to_string());
         let shown = format
             .as_ref()
             .filter(|_| !is_local_date)
@@ -59,11 +62,6 @@ impl Formats {
             _ => Cell::of(&value),
         }
     }
-}
-
-/// Rounded to 15 digits, so that 0.1 + 0.2 is 0.3.
-fn plain(number: f64) -> String {
-    format!("{number:.14e}").parse().unwrap_or(number).to_string()
 }
 
 fn iso_date(days: f64, options: &FormatOptions) -> Option<String> {
