@@ -192,6 +192,11 @@ fn a_sites_own_settings_unpublish() {
         ("hugo.toml", "ignoreFiles = ['/shut/']", "shut/page"),
         ("docs/shut/_index.md", "---\ntitle: T\ncascade: { draft: true }\n---\nText.", "shut/page"),
         ("docs/shut/index.md", "---\ntitle: T\nheadless: true\n---\nText.", "shut/page"),
+        (
+            "docusaurus.config.js",
+            "docs: { exclude: [...usual, 'a/[bc].md',\n \"shut/**\"], path: 'docs' }",
+            "shut/page",
+        ),
         ("docusaurus.config.ts", "export default {}", "_partial"),
         ("mkdocs.yml", "exclude_docs: |\n  /shut/\ntheme: !ENV THEME", "shut/page"),
         ("mkdocs.yml", "draft_docs: |\n  *_wip.md", "page_wip"),

@@ -79,7 +79,7 @@ impl Settings {
             |flag: &str| Mark::PrivateFlag.objection(flag, &values[flag], public).is_some();
         let everything = || Rule::new(root, Test::Always).marking();
         Ok(match self {
-            Self::Docusaurus => vec![Rule::matching(root, ["_*"])],
+            Self::Docusaurus => vec![docusaurus(root, &text)],
             Self::GitBook => contents::summary(root, &text, public),
             Self::Hugo if root.ends_with(HUGO_FOLDER) => hugo(&root.join("../.."), &values, public),
             Self::Hugo => hugo(root, &values, public),
@@ -135,6 +135,21 @@ fn private_fields(values: &Value, public: &Public) -> Vec<String> {
     };
     let fields = values.as_object().into_iter().flatten();
     fields.filter(is_private).map(|(name, _)| name.clone()).collect()
+}
+
+/// Its settings are a program, so only the globs that stand in an `exclude: […]` can be read.
+fn docusaurus(root: &Path, program: &str) -> Rule {
+    let mut patterns = vec!["_*".to_owned()];
+    for after in
+        program.split("exclude:").skip(1).filter(|after| after.trim_start().starts_with('['))
+    {
+        // Code and quoted texts alternate.
+        let parts = Vec::from_iter(after.split(['"', '\'', '`']));
+        let in_list = parts.as_chunks().0.iter().take_while(|[code, _]| !code.contains(']'));
+        // A glob starts at its plugin's folder, wherever that is.
+        patterns.extend(in_list.map(|[_, glob]| format!("**/{}", glob.trim_start_matches("./"))));
+    }
+    Rule::matching(root, patterns)
 }
 
 fn hugo(root: &Path, settings: &Value, public: &Public) -> Vec<Rule> {
