@@ -12,8 +12,14 @@ pub trait Variables {
 
 /// Variables that a catalog needs, and that have no value.
 #[derive(Debug, thiserror::Error)]
-#[error("set these environment variables: {}", .0.join(", "))]
-pub struct Unset(pub Vec<String>);
+pub enum Unset {
+    /// Neither they nor their `NAME_FILE` are set.
+    #[error("set these environment variables: {}", .0.join(", "))]
+    Missing(Vec<String>),
+    /// The `NAME_FILE` of one leads to no value.
+    #[error(transparent)]
+    Unreadable(Invalid),
+}
 
 /// A stretch of a setting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,6 +58,7 @@ pub fn pieces(mut setting: &str) -> Result<Vec<Piece<'_>>, Invalid> {
 #[derive(Debug, Default)]
 pub struct Environment {
     unset: BTreeSet<String>,
+    unreadable: Option<Invalid>,
     is_empty: bool,
 }
 
@@ -66,8 +73,15 @@ impl Environment {
         self.unset.iter().map(String::as_str)
     }
 
-    fn value(&self, name: &str, default: Option<&str>) -> Option<String> {
-        catalogen_rules::variable(name).filter(|_| !self.is_empty).or(default.map(String::from))
+    fn value(&mut self, name: &str, default: Option<&str>) -> Option<String> {
+        let found = if self.is_empty { Ok(None) } else { catalogen_rules::variable_or_file(name) };
+        match found {
+            Ok(value) => value.or(default.map(String::from)),
+            Err(invalid) => {
+                self.unreadable = Some(invalid);
+                None
+            }
+        }
     }
 
     /// `description` with its variables filled in. An unset one is left empty, and noted.
@@ -102,10 +116,13 @@ impl Environment {
 
     /// Fails with the names of all the variables that were unset.
     pub fn finish(self) -> Result<(), Unset> {
+        if let Some(invalid) = self.unreadable {
+            return Err(Unset::Unreadable(invalid));
+        }
         if self.unset.is_empty() {
             return Ok(());
         }
-        Err(Unset(self.unset.into_iter().collect()))
+        Err(Unset::Missing(self.unset.into_iter().collect()))
     }
 }
 

@@ -40,3 +40,24 @@ pub fn variable(name: &str) -> Option<String> {
     let is_unfilled = reference.is_some_and(|inner| inner.rsplit(':').next() == Some(name));
     (!value.is_empty() && !is_unfilled).then_some(value)
 }
+
+/// What makes `NAME` the variable that names a file with its value.
+pub const FILE_SUFFIX: &str = "_FILE";
+
+/// As [`variable`], or else the text of the file that `NAME_FILE` names, which is how containers
+/// are given their secrets.
+pub fn variable_or_file(name: &str) -> Result<Option<String>, Invalid> {
+    let own = variable(name);
+    let pointer = format!("{name}{FILE_SUFFIX}");
+    let (None, Some(path)) = (&own, variable(&pointer)) else { return Ok(own) };
+    // The path is not repeated, since it may be the secret itself, put there by mistake.
+    let unusable = |problem: String| {
+        Invalid::new(format!("the file in {pointer} {problem}"), "name a file that holds the value")
+    };
+    let text = std::fs::read_to_string(path)
+        .map_err(|error| unusable(format!("cannot be read: {error}")))?;
+    match text.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']) {
+        "" => Err(unusable("is empty".to_owned())),
+        value => Ok(Some(value.to_owned())),
+    }
+}

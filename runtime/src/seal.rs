@@ -19,7 +19,7 @@ pub(crate) struct Sealer(XChaCha20Poly1305);
 impl Sealer {
     /// Keyed by `CATALOGEN_STATE_KEY` and the server's name, or at random.
     pub fn from_env(server: &str) -> Result<Self, StartError> {
-        let key: [u8; 32] = match settings::variable("CATALOGEN_STATE_KEY") {
+        let key: [u8; 32] = match settings::variable_or_file("CATALOGEN_STATE_KEY")? {
             Some(secret) if secret.len() < 32 => {
                 let problem = "CATALOGEN_STATE_KEY needs 32 characters or more; make one with `openssl rand -hex 32`";
                 return Err(problem.to_owned().into());

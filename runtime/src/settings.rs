@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-pub(crate) use catalogen_rules::variable;
+pub(crate) use catalogen_rules::{variable, variable_or_file};
 
 use crate::StartError;
 

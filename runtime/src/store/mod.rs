@@ -62,7 +62,7 @@ impl dyn Store {
 
 /// The database at `CATALOGEN_STORE_URL`, or else this process's memory.
 pub(crate) fn from_env(server: &str) -> Result<Box<dyn Store>, StartError> {
-    match settings::variable("CATALOGEN_STORE_URL") {
+    match settings::variable_or_file("CATALOGEN_STORE_URL")? {
         None => Ok(Box::new(Memory::default())),
         #[cfg(feature = "postgres")]
         Some(url) => Ok(Box::new(postgres::Postgres::new(&url, server)?)),

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use axum::http::header::AUTHORIZATION;
 use axum::http::{HeaderMap, StatusCode};
-use catalogen_rules::name;
+use catalogen_rules::{FILE_SUFFIX, name};
 use serde_json::{Value, json};
 
 use super::response::Refusal;
@@ -18,6 +18,7 @@ use crate::{Caller, Options, StartError, seal, settings};
 use issuer::{Issuer, Rejection};
 
 const METADATA: &str = "/.well-known/oauth-protected-resource";
+const TOKEN_PREFIX: &str = "CATALOGEN_TOKEN_";
 const MIN_TOKEN_LENGTH: usize = 16;
 
 pub(super) struct Auth {
@@ -31,7 +32,7 @@ pub(super) struct Auth {
 impl Auth {
     /// `None` if the environment sets up no authorization.
     pub fn from_env(options: &Options) -> Result<Option<Self>, StartError> {
-        if settings::variable("CATALOGEN_TOKEN").is_some() {
+        if settings::variable_or_file("CATALOGEN_TOKEN")?.is_some() {
             return Err(
                 "CATALOGEN_TOKEN needs its caller's name; set one such as CATALOGEN_TOKEN_OPS"
                     .to_owned()
@@ -39,13 +40,9 @@ impl Auth {
             );
         }
         let mut fixed = HashMap::new();
-        for (variable, value) in std::env::vars_os() {
-            let Some(name) =
-                variable.to_str().and_then(|name| name.strip_prefix("CATALOGEN_TOKEN_"))
-            else {
-                continue;
-            };
-            let value = value.to_string_lossy();
+        for name in names_of_fixed_tokens() {
+            let value = settings::variable_or_file(&format!("{TOKEN_PREFIX}{name}"))?;
+            let value = value.unwrap_or_default();
             let mut words = value.split_whitespace();
             let token = words.next().filter(|token| token.len() >= MIN_TOKEN_LENGTH).ok_or_else(|| {
                 format!("CATALOGEN_TOKEN_{name} needs {MIN_TOKEN_LENGTH} characters or more; make one with `openssl rand -hex 32`")
@@ -202,6 +199,15 @@ impl Auth {
             Rejection::Unverifiable(error) => error.into(),
         })
     }
+}
+
+/// The `NAME` of each `CATALOGEN_TOKEN_NAME` and `CATALOGEN_TOKEN_NAME_FILE`.
+fn names_of_fixed_tokens() -> BTreeSet<String> {
+    let name_in = |variable: &str| {
+        let name = variable.strip_prefix(TOKEN_PREFIX)?;
+        Some(name.strip_suffix(FILE_SUFFIX).unwrap_or(name).to_owned())
+    };
+    std::env::vars_os().filter_map(|(variable, _)| name_in(variable.to_str()?)).collect()
 }
 
 /// Items are hidden from a caller without their scope, so a client learns of scopes only here.
