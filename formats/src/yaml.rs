@@ -15,6 +15,8 @@ const NODE_WEIGHT: usize = 8;
 /// Where a node is written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Position {
+    /// Which of several files that are read as one: 0 unless [`Node::set_file`] says otherwise.
+    pub file: usize,
     /// From 1.
     pub line: usize,
     /// In characters, from 0.
@@ -90,6 +92,30 @@ impl Node {
         self.entries().iter().find(|(key, _)| key.text() == Some(name))
     }
 
+    /// The value of the key `name`, to change it.
+    pub fn get_mut(&mut self, name: &str) -> Option<&mut Node> {
+        let Content::Map(entries) = &mut self.content else { return None };
+        entries.iter_mut().find(|(key, _)| key.text() == Some(name)).map(|(_, value)| value)
+    }
+
+    /// The items of a list or the values of a mapping, to change them.
+    pub fn children_mut(&mut self) -> Vec<&mut Node> {
+        match &mut self.content {
+            Content::List(items) => items.iter_mut().collect(),
+            Content::Map(entries) => entries.iter_mut().map(|(_, value)| value).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Marks it, and all within it, as written in this file.
+    pub fn set_file(&mut self, file: usize) {
+        self.position.file = file;
+        if let Content::Map(entries) = &mut self.content {
+            entries.iter_mut().for_each(|(key, _)| key.position.file = file);
+        }
+        self.children_mut().into_iter().for_each(|child| child.set_file(file));
+    }
+
     /// As JSON, with every scalar a string, so that `007` and `1.10` stay as written.
     pub fn to_strings(&self) -> serde_json::Value {
         match &self.content {
@@ -156,6 +182,7 @@ struct Reader<'a> {
 
 fn position(span: Span) -> Position {
     Position {
+        file: 0,
         line: span.start.line(),
         column: span.start.col(),
         length: span.end.index().saturating_sub(span.start.index()),

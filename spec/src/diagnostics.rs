@@ -1,6 +1,7 @@
 //! Mistakes and warnings, and how they are shown.
 
 use std::collections::HashMap;
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
@@ -17,6 +18,26 @@ pub enum Severity {
     Error,
     /// It works, but could serve a model or a host better.
     Warning,
+}
+
+/// Where something is written.
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub(crate) file: PathBuf,
+    pub(crate) position: Position,
+}
+
+impl Place {
+    /// A finding here.
+    pub fn finding(&self, severity: Severity, invalid: Invalid) -> Diagnostic {
+        Diagnostic::new(severity, invalid).at(&self.file, self.position)
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file.display(), self.position.line)
+    }
 }
 
 /// One finding.

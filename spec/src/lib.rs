@@ -13,7 +13,7 @@ mod syntax;
 
 pub use check::{Checked, Connect, Depth, Describe, RESERVED_NAMES, check};
 pub use describe::Bind;
-pub use diagnostics::{Diagnostic, Diagnostics, Severity};
+pub use diagnostics::{Diagnostic, Diagnostics, Place, Severity};
 pub use model::Catalog;
 pub use syntax::DECLARATION_KEYS;
 

@@ -64,10 +64,9 @@ pub fn test(file: &Path, is_live: bool, may_write: bool) -> anyhow::Result<()> {
             Err(Failure(failure)) => {
                 failed += 1;
                 println!(
-                    "FAIL  {} ({}:{})\n      {}",
+                    "FAIL  {} ({})\n      {}",
                     test.name,
-                    file.display(),
-                    test.line,
+                    test.place,
                     failure.replace('\n', "\n      ")
                 );
             }

@@ -11,9 +11,8 @@ const FORMAT_VERSION: u64 = 1;
 pub const RESERVED_NAMES: [&str; 5] = ["build", "catalogen", "deps", "examples", "incremental"];
 
 impl Checker<'_> {
-    /// `None` for a format that this version cannot judge.
-    pub(super) fn head(&mut self) -> Option<syntax::Catalog> {
-        let root = self.root;
+    /// Those of one file. `None` for a format that this version cannot judge.
+    fn top_keys(&mut self, root: Location<'_>) -> Option<syntax::Catalog> {
         let is_section = |key: &str, node: &Node| match node.content {
             Content::List(_) => key == "tests",
             Content::Map(_) => {
@@ -33,6 +32,7 @@ impl Checker<'_> {
             .unwrap_or_default();
         match head.catalogen {
             Some(FORMAT_VERSION) => {}
+            None if root.node.position.file > 0 => {}
             None => self.absent(
                 root.key(),
                 "the format version is missing",
@@ -47,6 +47,17 @@ impl Checker<'_> {
                 return None;
             }
         }
+        Some(head)
+    }
+
+    /// Those of the first file. An included one may be a catalog by itself, with a name of its own.
+    pub(super) fn head(&mut self) -> Option<syntax::Catalog> {
+        let root = self.root;
+        for included in &self.files.roots[1..] {
+            self.top_keys(Location::root(included))?;
+        }
+        self.is_damaged = false;
+        let head = self.top_keys(root)?;
         match head.name.as_deref() {
             None => {
                 self.absent(root.key(), "the server has no name", "add one, as in `name: support`")

@@ -3,6 +3,7 @@
 mod articles;
 mod declarations;
 mod draft;
+mod files;
 mod head;
 mod items;
 mod location;
@@ -24,7 +25,6 @@ use std::path::{Path, PathBuf};
 
 use catalogen_articles::Inventory;
 use catalogen_formats::text;
-use catalogen_formats::yaml::{self, Content, Node};
 use catalogen_rules::{Invalid, name};
 use indexmap::IndexMap;
 
@@ -32,6 +32,7 @@ use crate::identifiers::Names;
 use crate::model::source::Family;
 use crate::model::{Catalog, Source, Types};
 use crate::{Diagnostic, Diagnostics, Severity};
+use files::Files;
 pub use head::RESERVED_NAMES;
 use location::Location;
 pub use sql::{Connect, Describe};
@@ -63,7 +64,7 @@ pub struct Checked {
 }
 
 struct Checker<'a> {
-    file: &'a Path,
+    files: &'a Files,
     folder: PathBuf,
     root: Location<'a>,
     depth: Depth,
@@ -141,36 +142,20 @@ impl Checked {
 }
 
 fn check_text(file: &Path, text: &str, depth: Depth, connect: Option<Connect>) -> Checked {
-    let fail = |diagnostic| Checked::failure(file, diagnostic);
-    let mistake = |mistake: yaml::Mistake| {
-        Diagnostic::new(Severity::Error, mistake.invalid).at(file, mistake.position)
+    let mut files = Files::read(file, text);
+    let root = (!files.is_incomplete).then(|| files.merged());
+    let outcome = Checked {
+        diagnostics: Diagnostics(std::mem::take(&mut files.mistakes)),
+        inputs: files.paths.clone(),
+        ..Checked::default()
     };
-    let (documents, repeats) = match yaml::parse(text) {
-        Ok(parsed) => parsed,
-        Err(syntax) => return fail(mistake(syntax)),
-    };
-    let [root @ Node { content: Content::Map(_), .. }] = &documents[..] else {
-        let invalid = Invalid::new(
-            "a catalog is one YAML document of keys with values",
-            "start one with `catalogen init`",
-        );
-        return fail(mistake(yaml::Mistake {
-            position: documents.last().map(|last| last.position).unwrap_or_default(),
-            invalid,
-        }));
-    };
+    let Some(root) = root else { return outcome };
     let mut checker = Checker {
-        file,
+        files: &files,
         folder: file.parent().unwrap_or(file).to_owned(),
-        root: Location::root(root),
+        root: Location::root(&root),
         depth,
-        outcome: Checked {
-            diagnostics: Diagnostics(
-                repeats.into_iter().map(|repeat| mistake(repeat.mistake)).collect(),
-            ),
-            inputs: vec![file.to_owned()],
-            ..Checked::default()
-        },
+        outcome,
         rust_names: Names::for_types(),
         is_damaged: false,
         source_families: IndexMap::new(),

@@ -1,22 +1,32 @@
 //! Reporting mistakes, and the small rules that many keys share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use catalogen_formats::yaml::Position;
 use catalogen_rules::{Invalid, name};
 
 use super::{Checker, Location};
-use crate::{Diagnostic, Severity};
+use crate::{Diagnostic, Place, Severity};
 
 impl Checker<'_> {
+    /// The file that `position` is in.
+    pub(super) fn file_of(&self, position: Position) -> &Path {
+        &self.files.paths[position.file]
+    }
+
+    pub(super) fn place(&self, at: Location<'_>) -> Place {
+        Place { file: self.file_of(at.key()).to_owned(), position: at.key() }
+    }
+
     pub(super) fn report(
         &mut self,
         severity: Severity,
         position: impl Into<Position>,
         invalid: Invalid,
     ) {
-        let diagnostic = Diagnostic::new(severity, invalid).at(self.file, position.into());
+        let position = position.into();
+        let diagnostic = Diagnostic::new(severity, invalid).at(self.file_of(position), position);
         self.outcome.diagnostics.0.push(diagnostic);
     }
 
@@ -119,7 +129,7 @@ impl Checker<'_> {
             beside.iter().map(String::as_str),
         ) {
             Some(nearest) => format!("did you mean `{nearest}`?"),
-            None => "paths start from the catalog's folder".to_owned(),
+            None => "paths start from the folder of this file".to_owned(),
         };
         self.error(at, format!("`{relative}` does not exist"), advice);
         None

@@ -96,7 +96,7 @@ impl Checker<'_> {
             at.get("caller").entries().filter(|(name, _)| written.caller.contains_key(*name));
         Some(Test {
             name: written.name.unwrap_or_else(|| format!("{target}{shown}")),
-            line: at.key().line,
+            place: self.place(at),
             verb: match verb {
                 "call" => Verb::Call,
                 "read" => Verb::Read,

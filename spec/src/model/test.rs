@@ -8,8 +8,8 @@ use serde_json::Value;
 pub struct Test {
     /// For the report.
     pub name: String,
-    /// Its line in the catalog.
-    pub line: usize,
+    /// Where it is written.
+    pub place: crate::Place,
     /// What it does.
     pub verb: Verb,
     /// Whether its target has `rust: true`.

@@ -29,6 +29,8 @@ pub struct Catalog {
     pub title: Option<String>,
     /// Tells the model how to use the server as a whole.
     pub instructions: Option<String>,
+    /// Further files, whose sources, types, tools, resources, prompts and tests join those here.
+    include: Texts,
     // The checker reads each entry of these by itself, so that one mistake hides no other.
     /// Where the data is: articles, REST services and databases.
     #[schemars(with = "IndexMap<String, Source>")]

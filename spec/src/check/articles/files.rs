@@ -33,7 +33,7 @@ impl Checker<'_> {
                 ),
                 Value::String(path) => settings.paths.extend(self.existing(input, &path)),
                 Value::Object(values) => {
-                    let place = Place::of(self.file).at(input.node.position.line);
+                    let place = Place::of(self.file_of(input.key())).at(input.node.position.line);
                     settings.inline.push(Record { place, values });
                 }
                 _ => self.error(
