@@ -9,6 +9,7 @@
 //! - Its *driver*, behind a feature, [opens](Open) the source and runs an [`Operation`] on it.
 
 mod argument;
+pub mod caller;
 mod encoded;
 mod envelope;
 mod error;
@@ -31,6 +32,7 @@ pub mod variables;
 pub use {bigdecimal, jiff};
 
 pub use argument::{Argument, Parsed};
+pub use caller::Caller;
 pub use encoded::Encoded;
 pub use envelope::{Capped, Envelope, Trimmed};
 pub use error::Error;

@@ -109,18 +109,21 @@ impl Differ {
             (Some(_), None) => self.add(true, "now acts without asking".to_owned()),
             _ => self.wording("", "confirm", old, new),
         }
-        for (from, to, is_added) in [(new, old, true), (old, new, false)] {
-            for scope in
-                items(&from["scopes"]).iter().filter(|scope| !items(&to["scopes"]).contains(scope))
-            {
-                self.add(
-                    is_added,
-                    format!(
-                        "{} needs the scope {scope}",
-                        if is_added { "now" } else { "no longer" }
-                    ),
-                );
-            }
+        let only_in = |one: &Value, other: &Value, list: &str| {
+            let own = items(&one[list]).iter().filter(|entry| !items(&other[list]).contains(entry));
+            Vec::from_iter(own.cloned())
+        };
+        for scope in only_in(new, old, "scopes") {
+            self.add(true, format!("now needs the scope {scope}"));
+        }
+        for scope in only_in(old, new, "scopes") {
+            self.add(false, format!("no longer needs the scope {scope}"));
+        }
+        for claim in only_in(new, old, "claims") {
+            self.add(true, format!("now needs a caller with {claim}"));
+        }
+        for claim in only_in(old, new, "claims") {
+            self.add(true, format!("no longer acts by the caller's {claim}"));
         }
         if old["requiresTask"] != new["requiresTask"] {
             let is_added = new["requiresTask"] == true;

@@ -21,6 +21,7 @@ const COMMON: &Table = &[
     ("source", Text(r#""billing""#)),
     ("source_limit", Expression("16")),
     ("scopes", Texts(r#"["orders:read"]"#)),
+    ("claims", Texts(r#"["sub"]"#)),
 ];
 const TOOL: &Table = &[
     ("read_only", Flag),

@@ -28,6 +28,7 @@ use function::Role;
 /// | `read_only`, `destructive`, `idempotent`, `open_world` | Hints for hosts; each can be `= false` |
 /// | `timeout = "5s"` | Replaces the server's limit on call time |
 /// | `scopes = […]` | Only callers with all of these see or call it |
+/// | `claims = […]` | Callers without these are refused |
 /// | `confirm = "Delete {{ id }}?"` | Asks the user first |
 /// | `task`, `task = "required"` | Runs as a task |
 /// | `app = "ui://…"` | Shows results in that resource |

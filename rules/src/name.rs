@@ -101,6 +101,9 @@ pub fn list(names: impl IntoIterator<Item: AsRef<str>>) -> String {
     }
 }
 
+/// Stands among the claims that an item needs for the caller's token itself.
+pub const TOKEN_CLAIM: &str = "token";
+
 /// The environment variable that gives a claim on stdio, such as `CATALOGEN_CALLER_ORG_ID` for `org.id`.
 pub fn claim_variable(claim: &str) -> String {
     let name = claim.replace(|c: char| !c.is_ascii_alphanumeric(), "_");

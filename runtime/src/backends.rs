@@ -49,6 +49,24 @@ impl<T> IntoContents for Encoded<T> {
     }
 }
 
+impl Caller for crate::Context {
+    fn claim(&self, name: &str) -> Result<String, Error> {
+        let refusal = |error: ToolError| Error::Explained(error.message);
+        match self.caller().required_claim(name).map_err(refusal)? {
+            // A header loses such spaces, which would make `admin ` pass for `admin`.
+            serde_json::Value::String(text) if text.trim() != text => {
+                Err(refusal(crate::caller::lacking(name)))
+            }
+            serde_json::Value::String(text) => Ok(text.clone()),
+            other => Ok(other.to_string()),
+        }
+    }
+
+    fn token(&self) -> Result<&str, Error> {
+        self.caller().token().map_err(|error| Error::Explained(error.message))
+    }
+}
+
 #[cfg(feature = "search")]
 impl articles::Visitor for crate::Context {
     fn has_scope(&self, scope: &str) -> bool {

@@ -1,7 +1,7 @@
-use catalogen_rules::name::claim_variable;
+use catalogen_rules::name::{TOKEN_CLAIM, claim_variable};
 use serde_json::{Map, Value};
 
-use crate::settings;
+use crate::{ToolError, settings};
 
 /// Who is calling: the verified token over HTTP, and the environment on stdio.
 #[derive(Clone, Debug, Default)]
@@ -14,6 +14,18 @@ pub struct Caller {
     pub(crate) may_sign_in: bool,
     /// What sessions, tasks and sealed state are bound to.
     pub(crate) identity: String,
+    token: Option<Token>,
+}
+
+/// What an issuer gave the caller. It has no accessor for handlers, since the protocol forbids
+/// passing it on to a service.
+#[derive(Clone)]
+struct Token(String);
+
+impl std::fmt::Debug for Token {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("Token")
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -63,6 +75,27 @@ impl Caller {
         find(&self.claims, name).or_else(|| {
             let wanted = self.is_from_env.then(|| claim_variable(name))?;
             Some(self.claims.iter().find(|(known, _)| claim_variable(known) == wanted)?.1)
+        })
+    }
+
+    /// A claim that a call cannot do without.
+    pub(crate) fn required_claim(&self, name: &str) -> Result<&Value, ToolError> {
+        self.claim(name).filter(|value| !is_blank(value)).ok_or_else(|| lacking(name))
+    }
+
+    pub(crate) fn with_token(self, token: Option<String>) -> Self {
+        Self { token: token.map(Token), ..self }
+    }
+
+    pub(crate) fn token(&self) -> Result<&str, ToolError> {
+        self.token.as_ref().map(|token| token.0.as_str()).ok_or_else(|| lacking(TOKEN_CLAIM))
+    }
+
+    /// Fails unless the caller has each of `claims`.
+    pub(crate) fn require(&self, claims: &[String]) -> Result<(), ToolError> {
+        claims.iter().try_for_each(|claim| match claim.as_str() {
+            TOKEN_CLAIM => self.token().map(drop),
+            name => self.required_claim(name).map(drop),
         })
     }
 
@@ -117,10 +150,29 @@ impl Caller {
             Some((claim, settings::variable(name)?.into()))
         });
         let caller = Self { is_from_env: true, ..Self::from_claims(claims.collect()) };
+        let caller = caller.with_token(settings::variable(&claim_variable(TOKEN_CLAIM)));
         match std::env::var_os("CATALOGEN_SCOPES") {
             Some(scopes) => caller.with_written_scopes(&scopes.to_string_lossy()),
             None => caller,
         }
+    }
+}
+
+/// The error for a caller whose `claim` is missing or unusable.
+pub(crate) fn lacking(claim: &str) -> ToolError {
+    ToolError::new(format!(
+        "This needs a signed-in caller with a valid `{claim}`. On stdio, set {}.",
+        claim_variable(claim)
+    ))
+}
+
+fn is_blank(claim: &Value) -> bool {
+    match claim {
+        Value::Null => true,
+        Value::String(text) => text.trim().is_empty(),
+        Value::Array(items) => items.iter().all(is_blank),
+        Value::Object(members) => members.values().all(is_blank),
+        Value::Bool(_) | Value::Number(_) => false,
     }
 }
 

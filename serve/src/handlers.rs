@@ -157,9 +157,11 @@ impl Handlers {
                 let inputs = reader.inputs(&arguments)?;
                 let inputs = Parsed::as_arguments(&inputs);
                 finish(if is_download {
-                    Product::File(service.download(operation, &inputs, key.as_deref()).await?)
+                    Product::File(
+                        service.download(operation, &inputs, &context, key.as_deref()).await?,
+                    )
                 } else {
-                    Product::Data(service.call(operation, &inputs, key.as_deref()).await?)
+                    Product::Data(service.call(operation, &inputs, &context, key.as_deref()).await?)
                 })
             }
         })
@@ -188,13 +190,15 @@ impl Handlers {
             }),
             Driver::Remote(database) => {
                 let shared = Arc::new((database, query, reader));
-                Handler::new(move |arguments, _| {
+                Handler::new(move |arguments, context: Context| {
                     let shared = Arc::clone(&shared);
                     async move {
                         let (database, query, reader) = &*shared;
                         let inputs = reader.inputs(&arguments)?;
                         finish(Product::Data(
-                            database.run_untyped(query, &Parsed::as_arguments(&inputs)).await?,
+                            database
+                                .run_untyped(query, &Parsed::as_arguments(&inputs), &context)
+                                .await?,
                         ))
                     }
                 })

@@ -70,6 +70,7 @@ pub fn isolate(
     }
     for item in &mut catalog.items {
         drop_credentials(&mut item.action);
+        item.claims.retain(|claim| claim != name::TOKEN_CLAIM);
     }
     Ok(unsafe_tools)
 }

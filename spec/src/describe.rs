@@ -42,7 +42,7 @@ impl Bind for Unbound {
 
 impl Catalog {
     /// What the server lists, with the policies that the protocol does not list: each item's
-    /// `scopes`, `confirm` and `requiresTask`. It opens nothing.
+    /// `scopes`, `claims`, `confirm` and `requiresTask`. It opens nothing.
     pub fn manifest(&self) -> Result<Value, StartError> {
         let mut manifest = self.builder(&Unbound).manifest()?;
         let items: std::collections::HashMap<_, _> = self
@@ -60,6 +60,9 @@ impl Catalog {
                 let item = items[&(section, listed["name"].as_str().unwrap_or_default())];
                 if !item.scopes.is_empty() {
                     listed["scopes"] = json!(item.scopes);
+                }
+                if !item.claims.is_empty() {
+                    listed["claims"] = json!(item.claims);
                 }
                 let Role::Tool(options) = &item.role else { continue };
                 if let Some(sentence) = &options.confirm {
@@ -131,6 +134,7 @@ impl Catalog {
         }
         definition = with(definition, &item.icons, Definition::icon);
         definition = with(definition, &item.scopes, Definition::scope);
+        definition = with(definition, &item.claims, Definition::claim);
         let parameter =
             |param| with(self.parameter(param), handlers.completer(item), Parameter::complete);
         with(definition, item.params.iter().map(parameter), Definition::parameter)

@@ -13,6 +13,7 @@ use futures_util::future::{maybe_done, poll_immediate};
 use super::bind::AsText;
 use super::decode::{self, Undecoded};
 use super::errors::{Abort, explain, is_lost, is_stale};
+use super::rights::{Assignments, Rights};
 use super::session::{Backends, Session};
 use super::{MAX_CONNECTIONS, Settings};
 use crate::outcome::{Failure, Outcome};
@@ -21,7 +22,7 @@ use crate::sql::driver::explain::{rejected, timed_out};
 use crate::sql::driver::rows::Rows;
 use crate::sql::driver::{self, Plan};
 use crate::sql::{Column, Pending, Query, Remote};
-use crate::{Argument, Encoded, Error, Open, Operation, keys};
+use crate::{Argument, Caller, Encoded, Error, Open, Operation, keys};
 
 /// Past this many unwanted rows, a new connection is cheaper than reading on.
 const MAX_DISCARDED_ROWS: usize = 5000;
@@ -32,6 +33,7 @@ const GRACE: Duration = Duration::from_secs(2);
 pub struct Database {
     pool: Pool,
     backends: Backends,
+    rights: Rights,
     timeout: Duration,
 }
 
@@ -39,6 +41,7 @@ pub struct Database {
 struct Call<'a> {
     query: &'a Plan,
     arguments: &'a [&'a dyn Argument],
+    settings: Assignments,
     is_committing: AtomicBool,
 }
 
@@ -58,7 +61,12 @@ impl Open for Settings {
         let pool = Pool::new(&self.location, folder, MAX_CONNECTIONS)
             .map_err(|error| Invalid::new("this is not a usable URL", error.to_string()))?;
         let timeout = keys::timeout(self.timeout.as_deref())?;
-        Ok(Database { pool, backends: Backends::default(), timeout })
+        Ok(Database {
+            pool,
+            backends: Backends::default(),
+            rights: Rights::new(self.settings),
+            timeout,
+        })
     }
 }
 
@@ -67,8 +75,9 @@ impl Remote for Database {
         &'a self,
         query: &'a Operation<Query>,
         arguments: &'a [&'a dyn Argument],
+        caller: &'a dyn Caller,
     ) -> Pending<'a, Result<Encoded, Error>> {
-        Box::pin(self.run(query, arguments))
+        Box::pin(self.run(query, arguments, caller))
     }
 
     fn describe<'a>(
@@ -85,12 +94,19 @@ impl Database {
         &self,
         query: &Operation<Query, T>,
         arguments: &[&dyn Argument],
+        caller: &dyn Caller,
     ) -> Result<Encoded<T>, Error> {
-        self.perform(&query.plan, arguments).await.map(Encoded::new)
+        self.perform(&query.plan, arguments, caller).await.map(Encoded::new)
     }
 
-    async fn perform(&self, query: &Plan, arguments: &[&dyn Argument]) -> Result<String, Error> {
-        let call = Call { query, arguments, is_committing: AtomicBool::new(false) };
+    async fn perform(
+        &self,
+        query: &Plan,
+        arguments: &[&dyn Argument],
+        caller: &dyn Caller,
+    ) -> Result<String, Error> {
+        let settings = self.rights.of(caller)?;
+        let call = Call { query, arguments, settings, is_committing: AtomicBool::new(false) };
         let failure = match tokio::time::timeout(self.timeout + GRACE, self.attempts(&call)).await {
             Ok(Ok(data)) => return Ok(data),
             Ok(Err(failure)) => failure,
@@ -165,7 +181,7 @@ impl Database {
         call: &Call<'_>,
     ) -> Result<(Result<String, Error>, bool), Abort> {
         let writes = call.query.writes();
-        let preamble = session.prepare(call.query).await.map_err(Abort::Prepare)?;
+        let preamble = session.prepare(call.query, &call.settings).await.map_err(Abort::Prepare)?;
         let client = session.connection();
         let begin = format!(
             "{preamble}; begin read {}; set local statement_timeout = {}",
@@ -176,13 +192,16 @@ impl Database {
         let end_of_read =
             async { if writes { Ok(()) } else { client.batch_execute("rollback").await } };
         let mut end_of_read = pin!(maybe_done(end_of_read));
-        let (began, executed, _) = tokio::join!(
+        let (began, applied, verified, executed, _) = tokio::join!(
             biased;
             client.batch_execute(&begin),
+            call.settings.apply(client),
+            self.rights.verify(client),
             execute(session, call),
             poll_immediate(end_of_read.as_mut()),
         );
-        began.map_err(Abort::Prepare)?;
+        began.and(applied).map_err(Abort::Prepare)?;
+        verified.map_err(Abort::Prepare)?.map_err(Abort::Rows)?;
         let executed = executed?;
         let result = executed.rows.finish(&executed.changed, Origin::Database);
         if writes && result.is_ok() {
@@ -197,9 +216,10 @@ impl Database {
     }
 
     async fn columns(&self, query: &Plan) -> Option<Result<Vec<Column>, Invalid>> {
+        let settings = self.rights.of_nobody()?;
         loop {
             let mut session = self.session().await.ok()?;
-            let Err(error) = session.prepare(query).await else {
+            let Err(error) = session.prepare(query, &settings).await else {
                 let last = session.statements(query).last();
                 let columns = last.into_iter().flat_map(|last| last.columns()).map(describe_column);
                 let columns = columns.collect();

@@ -9,7 +9,7 @@ use tokio_postgres::{Client, Error, Statement as Prepared};
 
 use crate::sql::{self, Placeholder, Statement};
 
-/// Must run in a transaction, and leaves one open.
+/// Must run in a transaction that has the savepoint `preparing`.
 pub(super) async fn prepare(client: &Client, statement: &Statement) -> Result<Prepared, Error> {
     let sql = &statement.text;
     let declared: Vec<_> = statement.placeholders.iter().map(declared_type).collect();
@@ -40,8 +40,7 @@ pub(super) async fn prepare(client: &Client, statement: &Statement) -> Result<Pr
 async fn attempt(client: &Client, sql: &str, types: &[Type]) -> Result<Prepared, Error> {
     let prepared = client.prepare_typed(sql, types).await;
     if prepared.as_ref().is_err_and(|error| error.as_db_error().is_some()) {
-        // As one message, so that a pooler keeps the same backend.
-        client.batch_execute("rollback; begin").await?;
+        client.batch_execute("rollback to preparing").await?;
     }
     prepared
 }

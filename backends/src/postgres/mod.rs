@@ -11,8 +11,11 @@ mod errors;
 #[cfg(feature = "postgres")]
 mod infer;
 #[cfg(feature = "postgres")]
+mod rights;
+#[cfg(feature = "postgres")]
 mod session;
 
+use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -33,10 +36,12 @@ pub struct Settings {
     pub location: String,
     /// The longest that a statement may take: 20s by default.
     pub timeout: Option<String>,
+    /// What is set for each call's transaction, such as `app.customer: "{caller.sub}"` for row-level security.
+    pub settings: IndexMap<String, String>,
 }
 
 impl Variables for Settings {
     fn settings(&mut self) -> Vec<&mut String> {
-        vec![&mut self.location]
+        [&mut self.location].into_iter().chain(self.settings.values_mut()).collect()
     }
 }

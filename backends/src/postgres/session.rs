@@ -17,6 +17,7 @@ use tokio_postgres::types::Type;
 use tokio_postgres::{Error, Statement};
 
 use super::infer;
+use super::rights::Assignments;
 use crate::sql::driver::Plan;
 
 /// What the connections to one database have learnt of it.
@@ -50,7 +51,7 @@ impl<'a> Session<'a> {
 
     /// Makes sure that the connection has `query`. Returns the SQL that must come first in the
     /// message that begins the transaction.
-    pub async fn prepare(&mut self, query: &Plan) -> Result<String, Error> {
+    pub async fn prepare(&mut self, query: &Plan, settings: &Assignments) -> Result<String, Error> {
         let is_reused = self.is_reused();
         let connection = &mut **self.connection.as_mut().expect("it is taken only at the end");
         let are_shared = self.backends.are_shared.load(Relaxed);
@@ -71,6 +72,13 @@ impl<'a> Session<'a> {
         if are_shared && !is_reused {
             self.backends.teach_types(connection).await;
         }
+        // The role and the search path decide which tables a statement can name.
+        let (applied, saved) = tokio::join!(
+            biased;
+            settings.apply(connection),
+            connection.batch_execute("savepoint preparing"),
+        );
+        applied.and(saved)?;
         let mut statements = Vec::new();
         for statement in query.statements() {
             statements.push(infer::prepare(connection, statement).await?);

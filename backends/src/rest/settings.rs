@@ -1,11 +1,12 @@
 //! A source with the key `http`.
 
+use catalogen_rules::name::TOKEN_CLAIM;
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Variables;
 use crate::keys::Texts;
+use crate::{Variables, caller};
 
 /// Where a REST service is, and how to reach it.
 #[derive(Clone, Default, Deserialize, Serialize, JsonSchema)]
@@ -16,7 +17,7 @@ pub struct Settings {
     pub base_url: String,
     /// The credentials. Secrets must be `${VARIABLES}`.
     pub auth: Option<Auth>,
-    /// Headers for every request.
+    /// Headers for every request. `{caller.sub}` stands for a claim, and a call without it fails.
     pub headers: IndexMap<String, String>,
     /// Further attempts for an idempotent request: 2 by default.
     pub retries: Option<u32>,
@@ -26,6 +27,15 @@ pub struct Settings {
     pub failure: Option<FailureRule>,
     /// The longest that a request may take: 20s by default.
     pub timeout: Option<String>,
+}
+
+impl Settings {
+    /// What every caller must have.
+    pub fn claims(&self) -> Vec<&str> {
+        let exchanges = self.auth.as_ref().is_some_and(|auth| auth.exchange.is_some());
+        let in_headers = self.headers.values().flat_map(|value| caller::claims(value));
+        in_headers.chain(exchanges.then_some(TOKEN_CLAIM)).collect()
+    }
 }
 
 impl Variables for Settings {
@@ -39,7 +49,7 @@ impl Variables for Settings {
 
 impl Variables for Auth {
     fn settings(&mut self) -> Vec<&mut String> {
-        let Self { bearer, basic, api_key, oauth } = self;
+        let Self { bearer, basic, api_key, oauth, exchange } = self;
         let mut settings = Vec::from_iter(bearer);
         if let Some(Basic { username, password }) = basic {
             settings.extend([username, password]);
@@ -47,9 +57,10 @@ impl Variables for Auth {
         if let Some(key) = api_key {
             settings.push(&mut key.value);
         }
-        if let Some(OAuth { token_url, client_id, client_secret, scopes, audience }) = oauth {
+        for grant in oauth.iter_mut().chain(exchange) {
+            let OAuth { token_url, client_id, client_secret, scopes, audience, resource } = grant;
             settings.extend([token_url, client_id, client_secret]);
-            settings.extend(scopes.iter_mut().chain(audience));
+            settings.extend(scopes.iter_mut().chain(audience).chain(resource));
         }
         settings
     }
@@ -67,6 +78,8 @@ pub struct Auth {
     pub api_key: Option<ApiKey>,
     /// OAuth's client-credentials grant.
     pub oauth: Option<OAuth>,
+    /// Exchanges each caller's token for one of this service, by RFC 8693.
+    pub exchange: Option<OAuth>,
 }
 
 /// A user name and a password.
@@ -92,7 +105,7 @@ pub struct ApiKey {
     pub value: String,
 }
 
-/// OAuth's client-credentials grant.
+/// How to get tokens from an OAuth issuer.
 #[derive(Clone, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct OAuth {
@@ -108,6 +121,8 @@ pub struct OAuth {
     pub scopes: Vec<String>,
     /// For issuers that want an `audience`.
     pub audience: Option<String>,
+    /// For issuers that want the service's address as `resource`.
+    pub resource: Option<String>,
 }
 
 /// How a service says in its answer that it failed, in place of the usual shapes.

@@ -8,7 +8,7 @@ use std::pin::Pin;
 
 use catalogen_rules::Invalid;
 
-use crate::{Argument, Encoded, Error, Operation};
+use crate::{Argument, Caller, Encoded, Error, Operation};
 
 pub use query::{Effect, Placeholder, Query, Statement, Type};
 
@@ -22,6 +22,7 @@ pub trait Remote: Send + Sync {
         &'a self,
         query: &'a Operation<Query>,
         arguments: &'a [&'a dyn Argument],
+        caller: &'a dyn Caller,
     ) -> Pending<'a, Result<Encoded, Error>>;
 
     /// Prepares `query` without running it, and gives the columns of its result. `None` if the

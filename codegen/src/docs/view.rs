@@ -36,6 +36,7 @@ fn item(listed: &Value, kind: &str) -> Value {
         "uri": listed["uri"].as_str().unwrap_or(text(&listed["uriTemplate"])),
         "mime_type": text(&listed["mimeType"]),
         "scopes": items(&listed["scopes"]),
+        "claims": items(&listed["claims"]),
         "parameters": rows(&input_schema(listed)),
     })
 }

@@ -86,7 +86,7 @@ impl Emitter<'_> {
 
     /// A result stays JSON text, under its type, unless the item gives something else.
     fn calling_source(&self, item: &Item, call: Call) -> Body {
-        let Call { receiver, description, method, is_async, uses_context } = call;
+        let Call { receiver, description, method, is_async } = call;
         let called = quote!(#receiver.#method?);
         let is_tool = matches!(item.role, Role::Tool(_));
         let (output, result) = match &item.returns {
@@ -104,7 +104,7 @@ impl Emitter<'_> {
             }
         };
         Body {
-            injected: [sources()].into_iter().chain(uses_context.then(context)).collect(),
+            injected: vec![sources(), context()],
             is_async,
             output: quote!(Result<#output, ToolError>),
             statements: quote!(#description #result),

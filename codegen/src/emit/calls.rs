@@ -32,7 +32,6 @@ pub(super) struct Call {
     pub method: TokenStream,
     /// Whether the method is async. If not, it may block.
     pub is_async: bool,
-    pub uses_context: bool,
 }
 
 impl Emitter<'_> {
@@ -50,7 +49,6 @@ impl Emitter<'_> {
             description: lazy("VIEW", &quote!(articles::View), &literal::print(view, "articles")),
             method,
             is_async: false,
-            uses_context: true,
         };
         Some(match &item.action {
             Action::Search { source, view } => {
@@ -67,9 +65,8 @@ impl Emitter<'_> {
                 Call {
                     receiver: self.receiver(&request.source),
                     description: operation("REQUEST", item, request, "rest", "Request"),
-                    method: quote!(#method(&REQUEST, #arguments, #key).await),
+                    method: quote!(#method(&REQUEST, #arguments, context, #key).await),
                     is_async: true,
-                    uses_context: item.writes(),
                 }
             }
             Action::Sql { source, query } => {
@@ -80,10 +77,9 @@ impl Emitter<'_> {
                     method: if blocks {
                         quote!(run(&QUERY, #arguments, context.cancellation()))
                     } else {
-                        quote!(run(&QUERY, #arguments).await)
+                        quote!(run(&QUERY, #arguments, context).await)
                     },
                     is_async: !blocks,
-                    uses_context: blocks,
                 }
             }
             Action::Article { .. }

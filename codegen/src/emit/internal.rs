@@ -35,7 +35,7 @@ impl Emitter<'_> {
             reads.push(quote!(let #variable: #ty = checked.get(#name)?;));
             operands.push(operand(param, &quote!(#variable)));
         }
-        let Call { receiver, description, method, is_async, uses_context } =
+        let Call { receiver, description, method, is_async } =
             self.call(tool, &operands, &quote!(context.new_write_key()))?;
 
         let ty = self.argument_types.get(&key(tool));
@@ -48,17 +48,15 @@ impl Emitter<'_> {
         let called = if is_async { quote!(#receiver.#method?) } else { quote!(receiver.#method?) };
         let (output, mut result) = finish(tool, called);
         if !is_async {
-            let own_context = if uses_context { quote!(context) } else { quote!(_) };
-            result = quote!(let receiver = #receiver.clone(); context.unblock(move |#own_context| { #result }).await);
+            result = quote!(let receiver = #receiver.clone(); context.unblock(move |context| { #result }).await);
         }
-        let context =
-            if uses_context || !is_async || guard.is_some() { quote!(context) } else { quote!(_) };
+
         let arguments = ty.map(|ty| quote!(arguments: #ty));
         let nesting = types::allow_nesting(tool);
         let comment = tool.description.as_deref().and_then(doc_comment);
         Some(quote! {
             #comment #nesting
-            pub async fn #name(sources: &Sources, #context: &Context, #arguments) -> Result<#output, ToolError> {
+            pub async fn #name(sources: &Sources, context: &Context, #arguments) -> Result<#output, ToolError> {
                 #guard #description #admission #result
             }
         })

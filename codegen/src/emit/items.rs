@@ -70,6 +70,7 @@ impl Emitter<'_> {
             description,
             list("icons", &item.icons),
             list("scopes", &item.scopes),
+            list("claims", &item.claims),
             time_option("timeout", item.timeout),
             text_option("source", upstream.map(|(name, _)| name)),
             upstream

@@ -46,7 +46,7 @@ impl Emitter<'_> {
                 ("name" | "description", _) | ("task", Some(false)) => quote!(),
                 ("task", Some(true)) => quote!(.task(#runtime::Task::Optional)),
                 ("task", None) => quote!(.task(#runtime::Task::Required)),
-                ("icons" | "scopes", _) => {
+                ("icons" | "scopes" | "claims", _) => {
                     options.texts(&option).into_iter().map(|item| quote!(.#method(#item))).collect()
                 }
                 ("timeout" | "cache", _) => {

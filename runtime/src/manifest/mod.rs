@@ -35,6 +35,7 @@ pub struct Definition<Details, Returns> {
     description: Option<String>,
     icons: Vec<String>,
     scopes: Vec<String>,
+    claims: Vec<String>,
     timeout: Option<Duration>,
     source: Option<String>,
     source_limit: Option<usize>,
@@ -51,6 +52,7 @@ impl<Details, Returns> Definition<Details, Returns> {
             description: None,
             icons: Vec::new(),
             scopes: Vec::new(),
+            claims: Vec::new(),
             timeout: None,
             source: None,
             source_limit: None,
@@ -81,6 +83,12 @@ impl<Details, Returns> Definition<Details, Returns> {
     /// Hides it from callers without `scope`, and refuses their calls.
     pub fn scope(mut self, scope: impl Into<String>) -> Self {
         self.scopes.push(scope.into());
+        self
+    }
+
+    /// Refuses callers without this claim, before anything is asked or run.
+    pub fn claim(mut self, claim: impl Into<String>) -> Self {
+        self.claims.push(claim.into());
         self
     }
 
@@ -134,6 +142,7 @@ impl<Details, Returns> Definition<Details, Returns> {
                 "icons": (!icons.is_empty()).then_some(icons),
             }),
             scopes: self.scopes,
+            claims: self.claims,
             timeout: self.timeout,
             source: Upstream {
                 key: Key::of(self.source.as_ref().ok_or(&self.name)),
@@ -152,6 +161,7 @@ pub(crate) struct Entry<Details, Returns> {
     /// As the newest revision lists it; a null member is left out.
     pub listing: Value,
     pub scopes: Vec<String>,
+    pub claims: Vec<String>,
     pub timeout: Option<Duration>,
     /// An item that names no source counts as its own.
     pub source: Upstream,
@@ -162,14 +172,15 @@ pub(crate) struct Entry<Details, Returns> {
 
 impl<Returns> Entry<(), Returns> {
     fn with<Details>(self, details: Details) -> Entry<Details, Returns> {
-        let Self { listing, scopes, timeout, source, signature, handler, details: () } = self;
-        Entry { listing, scopes, timeout, source, signature, handler, details }
+        let Self { listing, scopes, claims, timeout, source, signature, handler, details: () } =
+            self;
+        Entry { listing, scopes, claims, timeout, source, signature, handler, details }
     }
 }
 
 impl<Details, Returns> Entry<Details, Returns> {
     /// Whether it cannot be served without knowing who calls.
     pub fn needs_caller(&self) -> bool {
-        !self.scopes.is_empty() || self.signature.has_claims()
+        !self.scopes.is_empty() || !self.claims.is_empty() || self.signature.has_claims()
     }
 }

@@ -157,20 +157,13 @@ fn claimed(
     rules: &Validator,
     caller: &Caller,
 ) -> Result<Arguments, ToolError> {
-    let refusal = |claim: &str| {
-        ToolError::new(format!(
-            "This needs a signed-in caller with a valid `{claim}`. On stdio, set {}.",
-            catalogen_rules::name::claim_variable(claim)
-        ))
-    };
     let mut values = Vec::new();
     for (name, claim) in claims {
         // Even for an optional parameter: without its value, a filter on the caller would be left out.
-        let json = match caller.claim(claim).filter(|value| !is_blank(value)) {
-            None => return Err(refusal(claim)),
+        let json = match caller.required_claim(claim)? {
             // As a string, a number suits a parameter of either type.
-            Some(Value::Number(number)) => raw::quote(&number.to_string()),
-            Some(value) => value.to_string(),
+            Value::Number(number) => raw::quote(&number.to_string()),
+            value => value.to_string(),
         };
         values.push((name, json));
     }
@@ -180,19 +173,9 @@ fn claimed(
             let (name, json) = &values[*index];
             !rules.check_member(name, json, Leniency::Lenient).is_empty()
         };
-        refusal(&claims[(0..claims.len()).find(is_broken).unwrap_or(0)].1)
+        crate::caller::lacking(&claims[(0..claims.len()).find(is_broken).unwrap_or(0)].1)
     })?;
     Ok(Arguments::of(&checked))
-}
-
-fn is_blank(claim: &Value) -> bool {
-    match claim {
-        Value::Null => true,
-        Value::String(text) => text.trim().is_empty(),
-        Value::Array(items) => items.iter().all(is_blank),
-        Value::Object(members) => members.values().all(is_blank),
-        Value::Bool(_) | Value::Number(_) => false,
-    }
 }
 
 impl Rules {

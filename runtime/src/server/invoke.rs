@@ -199,6 +199,7 @@ impl Exchange<'_> {
         entry: &Entry<D, T>,
         arguments: Arguments,
     ) -> Result<Started<T>, Interruption> {
+        self.peer.caller.require(&entry.claims)?;
         let params = &self.request.params;
         let is_later_round = params.request_state.is_some() || params.input_responses.is_some();
         let memo = if is_later_round && self.is_modern() {

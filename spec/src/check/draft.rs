@@ -172,6 +172,7 @@ impl<'a> Checker<'a> {
             description: tidy(common.description),
             icons: common.icons.to_vec(),
             scopes: self.scopes_of_item(common.scopes, &action),
+            claims: self.claims_of_item(&action),
             timeout,
             params: draft.params,
             returns: draft.returns,

@@ -1,6 +1,7 @@
 //! Turns a catalog's text into its model, and finds every mistake on the way.
 
 mod articles;
+mod claims;
 mod declarations;
 mod draft;
 mod files;

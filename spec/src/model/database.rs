@@ -60,6 +60,16 @@ databases! {
     Postgres(postgres) speaks POSTGRES,
 }
 
+impl Database {
+    /// What is set for each transaction.
+    pub(crate) fn session_settings(&self) -> Vec<(&String, &String)> {
+        match self {
+            Self::Postgres(settings) => settings.settings.iter().collect(),
+            Self::Sqlite(_) => Vec::new(),
+        }
+    }
+}
+
 /// What is particular to one database.
 pub struct Dialect {
     /// As its makers spell it.

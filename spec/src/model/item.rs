@@ -20,6 +20,8 @@ pub struct Item {
     pub description: Option<String>,
     pub icons: Vec<String>,
     pub scopes: Vec<String>,
+    /// What its sources need of the caller.
+    pub claims: Vec<String>,
     pub timeout: Option<Duration>,
     pub params: Vec<Field>,
     pub returns: Option<Returns>,

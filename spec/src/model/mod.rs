@@ -90,6 +90,8 @@ impl Catalog {
         }
         let params = self.items.iter().flat_map(|item| &item.params);
         let claims = params.filter_map(|param| param.from.as_deref());
+        let claims =
+            claims.chain(self.items.iter().flat_map(|item| &item.claims).map(String::as_str));
         let claims: BTreeSet<_> = claims.map(catalogen_rules::name::claim_variable).collect();
         environment.unset().map(String::from).chain(claims).collect()
     }

@@ -4,7 +4,7 @@
 
 use std::borrow::Cow;
 
-use catalogen_backends::{Variables, rest};
+use catalogen_backends::{Variables, caller, rest};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -115,6 +115,18 @@ impl Source {
             Self::Database(database) => {
                 let key = database.key();
                 Linkage { module: key, opened: "Database", features: vec![key] }
+            }
+        }
+    }
+
+    /// What it needs of every caller.
+    pub fn claims(&self) -> Vec<&str> {
+        match self {
+            Self::Articles(_) => Vec::new(),
+            Self::Rest(settings) => settings.claims(),
+            Self::Database(database) => {
+                let settings = database.session_settings().into_iter();
+                settings.flat_map(|(_, value)| caller::claims(value)).collect()
             }
         }
     }

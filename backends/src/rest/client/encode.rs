@@ -14,13 +14,15 @@ use super::styles::{self, Pairs};
 use super::{Service, clear};
 use crate::rest::placeholder::{self, Part};
 use crate::rest::{Body, Pattern, Request, Style};
-use crate::{Argument, Error};
+use crate::{Argument, Caller, Error, caller};
 
 /// A request that can be sent more than once.
 pub(super) struct Prepared {
     pub request: reqwest::Request,
     /// Those of this call alone, beside the service's.
     pub secrets: Secrets,
+    /// The caller's token, if the service takes one that is made from it.
+    pub subject: Option<String>,
     pub body_permit: BodyPermit,
     pub is_write: bool,
     pub is_idempotent: bool,
@@ -31,6 +33,7 @@ impl Prepared {
         service: &Service,
         operation: &Request,
         values: &[&dyn Argument],
+        caller: &dyn Caller,
         idempotency_key: Option<&str>,
     ) -> Result<Self, Error> {
         let arguments = Arguments { names: &operation.parameters, values };
@@ -49,6 +52,10 @@ impl Prepared {
                 set_header(&mut headers, name, &text, &mut secrets)?;
             }
         }
+        // Last, so that no argument can stand in for the caller.
+        for (name, value) in &service.personal_headers {
+            set_header(&mut headers, name, &caller::fill(value, caller)?, &mut secrets)?;
+        }
         let url = url(&service.base, path, operation, arguments)?;
         // The builder moves a user name and password from the URL into a header.
         let mut request = service.client.request(method.clone(), url).headers(headers);
@@ -60,6 +67,7 @@ impl Prepared {
         Ok(Self {
             request: request.build().map_err(|error| Error::internal(error.without_url()))?,
             secrets,
+            subject: service.credentials.subject(caller)?,
             body_permit: BodyPermit::new(service.large_answers.clone()),
             is_write: idempotency_key.is_some(),
             is_idempotent: operation.idempotent.unwrap_or(method.is_idempotent()),

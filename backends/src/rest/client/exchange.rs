@@ -30,8 +30,13 @@ impl Service {
         loop {
             let request = redirected.as_deref().unwrap_or(&prepared.request);
             let mut authorized = request.try_clone().expect("no body is a stream");
-            let applied =
-                self.credentials.apply(&mut authorized, &self.client, &mut prepared.secrets);
+            let subject = prepared.subject.as_deref();
+            let applied = self.credentials.apply(
+                &mut authorized,
+                &self.client,
+                subject,
+                &mut prepared.secrets,
+            );
             applied.await.map_err(|error| outcome.because(error))?;
             let sent = self.client.execute(authorized).await;
             let status = sent.as_ref().ok().map(Response::status);
@@ -51,7 +56,7 @@ impl Service {
             }
             if status == Some(StatusCode::UNAUTHORIZED)
                 && std::mem::take(&mut may_renew)
-                && self.credentials.forget_token().await
+                && self.credentials.forget_token(subject).await
             {
                 continue;
             }

@@ -96,11 +96,14 @@ impl Service {
                 }
             }
             let mut request = request.build().map_err(|error| self.broken(error, ""))?;
-            self.credentials.apply(&mut request, &self.client, &mut Secrets::default()).await?;
+            self.credentials
+                .apply(&mut request, &self.client, None, &mut Secrets::default())
+                .await?;
             let sent = self.client.execute(request).await;
             let allowed = match sent.as_ref().map(Response::status) {
                 Ok(StatusCode::UNAUTHORIZED)
-                    if std::mem::take(&mut may_renew) && self.credentials.forget_token().await =>
+                    if std::mem::take(&mut may_renew)
+                        && self.credentials.forget_token(None).await =>
                 {
                     continue;
                 }

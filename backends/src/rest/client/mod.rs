@@ -8,6 +8,7 @@ mod encode;
 mod exchange;
 mod failure;
 mod get;
+mod grant;
 mod link;
 mod open;
 mod page;
@@ -26,7 +27,7 @@ use tokio::sync::Semaphore;
 use super::{FailureRule, Request};
 use crate::outcome::{Failure, Outcome};
 use crate::shape::Origin;
-use crate::{Argument, Encoded, Error, Operation, Shape};
+use crate::{Argument, Caller, Encoded, Error, Operation, Shape};
 use auth::Credentials;
 use encode::Prepared;
 pub use get::Fetched;
@@ -49,6 +50,8 @@ pub struct Service {
     base: Url,
     client: Client,
     headers: HeaderMap,
+    /// Those with the caller's claims in them.
+    personal_headers: Vec<(String, String)>,
     credentials: Credentials,
     secrets: Secrets,
     retries: u32,
@@ -62,18 +65,20 @@ impl Service {
         &self,
         operation: &Operation<Request, T>,
         arguments: &[&dyn Argument],
+        caller: &dyn Caller,
         idempotency_key: Option<&str>,
     ) -> Result<Encoded<T>, Error> {
-        self.perform(&operation.plan, arguments, idempotency_key).await.map(Encoded::new)
+        self.perform(&operation.plan, arguments, caller, idempotency_key).await.map(Encoded::new)
     }
 
     async fn perform(
         &self,
         operation: &Plan,
         arguments: &[&dyn Argument],
+        caller: &dyn Caller,
         idempotency_key: Option<&str>,
     ) -> Result<String, Error> {
-        let mut request = Prepared::new(self, operation, arguments, idempotency_key)?;
+        let mut request = Prepared::new(self, operation, arguments, caller, idempotency_key)?;
         let result = match &operation.returns {
             Some(shape) => self.result(operation, shape, &mut request).await,
             None => match self.fetch(operation, &mut request).await {
@@ -116,15 +121,21 @@ impl Service {
         &self,
         operation: &Operation<Request, T>,
         arguments: &[&dyn Argument],
+        caller: &dyn Caller,
         idempotency_key: Option<&str>,
     ) -> Result<Download, Error> {
         let operation = &operation.plan;
-        let mut request = Prepared::new(self, operation, arguments, idempotency_key)?;
+        let mut request = Prepared::new(self, operation, arguments, caller, idempotency_key)?;
         let reply = self.fetch(operation, &mut request).await;
         let reply = reply.map_err(|failure| failure.report(request.is_write))?;
         let mime_type = body::media_type(&reply.headers)
             .unwrap_or_else(|| "application/octet-stream".to_owned());
         Ok(Download { mime_type, bytes: reply.bytes })
+    }
+
+    /// Whether the service knows who each call is for.
+    fn acts_as_caller(&self) -> bool {
+        !self.personal_headers.is_empty() || matches!(self.credentials, Credentials::Exchange(_))
     }
 
     /// `secrets` are those of one call.

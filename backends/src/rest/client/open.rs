@@ -12,7 +12,7 @@ use super::auth::Credentials;
 use super::body::MAX_LARGE_ANSWERS;
 use super::secrets::{Secrets, set_header};
 use crate::rest::{Settings, base_url, is_secret_name};
-use crate::{Open, keys};
+use crate::{Open, caller, keys};
 
 const DEFAULT_RETRIES: u32 = 2;
 
@@ -36,7 +36,7 @@ impl Open for Settings {
                 client.tls_certs_merge(certificates.ok_or_else(|| {
                     Invalid::because(format!("`{file}` holds no PEM certificate"))
                 })?);
-        } else if base.scheme() == "http" && auth.oauth.is_none() {
+        } else if base.scheme() == "http" && auth.oauth.is_none() && auth.exchange.is_none() {
             // Nothing will use TLS, and loading the system's roots takes longer than all the rest of start-up.
             client = client.tls_certs_only([]);
         }
@@ -49,7 +49,9 @@ impl Open for Settings {
             ),
         );
         let mut headers = HeaderMap::new();
-        for (name, value) in &self.headers {
+        let (personal_headers, fixed): (Vec<_>, Vec<_>) =
+            self.headers.into_iter().partition(|(_, value)| caller::is_personal(value));
+        for (name, value) in &fixed {
             set_header(&mut headers, name, value, &mut secrets)?;
         }
         let credentials = Credentials::new(auth, &mut headers, &mut secrets)?;
@@ -58,6 +60,7 @@ impl Open for Settings {
             base,
             client: client.build().map_err(Invalid::because)?,
             headers,
+            personal_headers,
             credentials,
             secrets,
             retries: self.retries.unwrap_or(DEFAULT_RETRIES),

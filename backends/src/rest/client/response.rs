@@ -170,6 +170,9 @@ impl Service {
         let body = body::text(&headers, &body::read_start(response).await);
         let message = match status {
             _ if let Some(message) = own_message => message,
+            StatusCode::FORBIDDEN if self.acts_as_caller() => {
+                format!("`{name}` does not allow this caller to do that ({status}).")
+            }
             StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => {
                 format!("`{name}` refused this server's credentials or their rights ({status}).")
             }

@@ -81,7 +81,7 @@ impl Issuer {
         }
         let claims = Box::pin(self.claims(token)).await?;
         let expiry = claims.get("exp").and_then(Value::as_u64).unwrap_or(now);
-        let caller = Caller::from_claims(claims);
+        let caller = Caller::from_claims(claims).with_token(Some(token.to_owned()));
         let scopes = self.scopes.granted_to(&caller);
         let caller = Arc::new(caller.with_scopes(scopes));
         let mut verified = self.verified.lock();

@@ -26,6 +26,10 @@ impl Checker<'_> {
         } else {
             self.misplaced(at, &["exclude", "encoding"], &format!("does not go with `{key}`"));
             match &settings.auth {
+                Some(auth) if auth.exchange.is_some() => {
+                    let reason = "needs a caller, and articles are fetched for all of them";
+                    self.misplaced(at.get("auth"), &["exchange"], reason);
+                }
                 Some(auth) => self.auth(at.get("auth"), auth),
                 None if publisher == Publisher::Zendesk => {}
                 None => self.absent(

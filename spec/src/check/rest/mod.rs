@@ -30,6 +30,7 @@ impl Checker<'_> {
         }
         for (name, value) in &settings.headers {
             self.header(at.get("headers"), name, &value.as_str().into());
+            self.personal_setting(at.get("headers").get(name), value);
         }
     }
 
@@ -57,12 +58,14 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn auth(&mut self, at: Location<'_>, Auth { bearer, basic, api_key, oauth }: &Auth) {
+    pub(super) fn auth(&mut self, at: Location<'_>, auth: &Auth) {
+        let Auth { bearer, basic, api_key, oauth, exchange } = auth;
         let keys = [
             ("bearer", bearer.is_some()),
             ("basic", basic.is_some()),
             ("api_key", api_key.is_some()),
             ("oauth", oauth.is_some()),
+            ("exchange", exchange.is_some()),
         ];
         let Some(key) = self.exactly_one(at, "`auth`", &keys) else { return };
         let at = at.get(key);
@@ -89,7 +92,7 @@ impl Checker<'_> {
                 self.rule(at.get("header"), name::check_header(name));
             }
         }
-        if let Some(oauth) = oauth {
+        if let Some(oauth) = oauth.as_ref().or(exchange.as_ref()) {
             self.url(at.get("token_url"), &oauth.token_url);
             self.setting(at.get("client_id"), &oauth.client_id);
             self.secret(at.get("client_secret"), &oauth.client_secret);

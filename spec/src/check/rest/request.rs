@@ -57,6 +57,7 @@ impl Checker<'_> {
             self.header(at.get("headers"), name, value);
             self.kept_whole(draft, at, name, value);
         }
+        self.leaves_personal_headers(at.get("headers"), &request);
         self.body_values(draft, at.get("json"), "json");
         self.place_the_rest(draft, at, method, &mut request);
         self.clear(draft, at.get("clear"), &request);

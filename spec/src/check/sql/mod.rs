@@ -35,6 +35,7 @@ pub type Describe = Box<dyn Fn(&Query) -> Option<Result<Vec<Column>, Invalid>>>;
 impl Checker<'_> {
     pub(super) fn database(&mut self, name: &str, at: Location<'_>, database: &Database) {
         self.duration(at.get("timeout"), database.timeout());
+        self.session_settings(at.get("settings"), database);
         let at = at.get(database.key());
         let mistakes = self.outcome.diagnostics.0.len();
         let Some(pieces) = self.setting(at, database.location()) else { return };
