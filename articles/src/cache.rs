@@ -23,7 +23,8 @@ static PROGRAM: LazyLock<Option<(u64, i128)>> = LazyLock::new(|| {
     Some((metadata.len(), changed(&metadata)))
 });
 
-pub(super) fn folder(kind: &str) -> Option<PathBuf> {
+/// The folder for one kind of cached data, if the system has a place for caches.
+pub fn folder(kind: &str) -> Option<PathBuf> {
     let chosen = catalogen_rules::variable("CATALOGEN_CACHE_DIR").map(PathBuf::from);
     Some(chosen.or_else(|| Some(dirs::cache_dir()?.join("catalogen")))?.join(kind))
 }

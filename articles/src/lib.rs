@@ -35,6 +35,8 @@ mod tags;
 pub use catalogen_backends::rest::{ApiKey, Auth, Basic, OAuth};
 
 pub use article::{Article, DEFAULT_LIMIT, FIELDS, FILTERS, Inventory, ROLES, View};
+#[cfg(feature = "load")]
+pub use cache::folder as cache_folder;
 #[cfg(feature = "remote")]
 pub use fetch::Synced;
 #[cfg(feature = "search")]

@@ -11,6 +11,15 @@ pub trait Caller: Sync {
 
     /// The token that the caller signed in with. It is only for its issuer to exchange.
     fn token(&self) -> Result<&str, Error>;
+
+    /// `position` as text that opens only for this caller, and only with the same `binding`.
+    fn seal(&self, binding: &str, position: &[u8]) -> String;
+
+    /// What was sealed. `None` if `cursor` is altered, or is bound to something else.
+    fn unseal(&self, binding: &str, cursor: &str) -> Option<Vec<u8>>;
+
+    /// Says whether the caller has stopped waiting, for a driver that blocks.
+    fn cancellation(&self) -> Box<dyn Fn() -> bool + Send>;
 }
 
 /// The text before the first placeholder, the claim in it, and the text after it.

@@ -9,6 +9,22 @@ use serde_json::value::RawValue;
 
 use crate::Error;
 
+/// The parameter that `paging` adds.
+pub const CURSOR: &str = "cursor";
+
+/// A part of a list, with the way to the next.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Page<T> {
+    /// The items.
+    pub result: T,
+    /// The argument `cursor` for the next page. `None` on the last.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_cursor: Option<String>,
+    /// What was cut from an item, or is missing from the list.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub truncated: Option<String>,
+}
+
 /// A result that is not an object, with a note if it was cut to fit the caps.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Capped<T> {
@@ -81,6 +97,8 @@ pub enum Envelope {
     Capped,
     /// As a [`Trimmed`].
     Trimmed,
+    /// As a [`Page`].
+    Paged,
 }
 
 impl Envelope {
@@ -88,19 +106,23 @@ impl Envelope {
     pub fn around(self, value: Schema) -> Schema {
         let mut schema = match self {
             Self::None => return value,
-            Self::Capped => {
+            Self::Capped | Self::Paged => {
                 json_schema!({ "type": "object", "properties": { "result": value }, "required": ["result"] })
             }
             Self::Trimmed => value,
         };
         schema.ensure_object().entry("properties").or_insert(serde_json::json!({}))["truncated"] =
             serde_json::json!({ "type": "string" });
+        if self == Self::Paged {
+            schema.ensure_object()["properties"]["next_cursor"] =
+                serde_json::json!({ "type": "string" });
+        }
         schema
     }
 }
 
 macro_rules! enveloped {
-    ($($name:ident),*) => {$(
+    ($($name:ident: $envelope:ident),*) => {$(
         impl<T: JsonSchema> JsonSchema for $name<T> {
             fn inline_schema() -> bool {
                 true
@@ -113,13 +135,13 @@ macro_rules! enveloped {
             fn json_schema(generator: &mut SchemaGenerator) -> Schema {
                 let mut value = generator.subschema_for::<T>();
                 // The note goes among the record's own fields, and a reference has none.
-                if Envelope::$name == Envelope::Trimmed && value.get("$ref").is_some() {
+                if Envelope::$envelope == Envelope::Trimmed && value.get("$ref").is_some() {
                     value = T::json_schema(generator);
                 }
-                Envelope::$name.around(value)
+                Envelope::$envelope.around(value)
             }
         }
     )*};
 }
 
-enveloped!(Capped, Trimmed);
+enveloped!(Capped: Capped, Page: Paged, Trimmed: Trimmed);

@@ -17,6 +17,10 @@ impl Error {
         Self::Internal(Self::in_full(&*error.into()))
     }
 
+    pub(crate) fn nothing_matches() -> Self {
+        Self::NotFound("Nothing matches these arguments.".to_owned())
+    }
+
     pub(crate) fn in_full(error: &(dyn std::error::Error + 'static)) -> String {
         let chain = std::iter::successors(Some(error), |error| error.source());
         chain.map(ToString::to_string).collect::<Vec<_>>().join(": ")

@@ -18,6 +18,8 @@ pub mod keys;
 mod operation;
 #[cfg(feature = "live")]
 mod outcome;
+#[cfg(feature = "live")]
+mod paging;
 pub mod postgres;
 pub mod rest;
 mod shape;
@@ -34,7 +36,7 @@ pub use {bigdecimal, jiff};
 pub use argument::{Argument, Parsed};
 pub use caller::Caller;
 pub use encoded::Encoded;
-pub use envelope::{Capped, Envelope, Trimmed};
+pub use envelope::{CURSOR, Capped, Envelope, Page, Trimmed};
 pub use error::Error;
 pub use operation::Operation;
 pub use shape::{Caps, Shape};

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use schemars::JsonSchema;
 
-use crate::{Capped, Caps, Environment, Json, Shape, Trimmed, Variables};
+use crate::{Capped, Caps, Envelope, Environment, Json, Page, Shape, Trimmed, Variables};
 
 /// An action `A`, such as a request or a query, whose result is a `T`.
 pub struct Operation<A, T = Json> {
@@ -55,6 +55,13 @@ impl<A: Variables, T> Operation<A, T> {
         self.plan.returns = self.plan.returns.map(|shape| shape.capped(Caps { rows, bytes }));
         self
     }
+
+    /// Says that its result is for other code to read, and not for a model.
+    #[must_use]
+    pub fn internal(mut self) -> Self {
+        self.plan.returns = self.plan.returns.map(Shape::internal);
+        self
+    }
 }
 
 impl<A: Variables, T: JsonSchema> Operation<A, Capped<T>> {
@@ -67,7 +74,14 @@ impl<A: Variables, T: JsonSchema> Operation<A, Capped<T>> {
 impl<A: Variables, T: JsonSchema> Operation<A, Trimmed<T>> {
     /// One whose result is a record with lists that can be cut.
     pub fn trimmed(action: A) -> Self {
-        Self::with(action, Some(Shape::of::<T>()))
+        Self::with(action, Some(Shape::of::<T>().within(Envelope::Trimmed)))
+    }
+}
+
+impl<A: Variables, T: JsonSchema> Operation<A, Page<T>> {
+    /// One whose result is a list in pages. Its last argument is the cursor.
+    pub fn paged(action: A) -> Self {
+        Self::with(action, Some(Shape::of::<T>().within(Envelope::Paged)))
     }
 }
 

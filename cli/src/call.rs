@@ -1,14 +1,16 @@
 //! `catalogen call`
 
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
 use anstream::{eprint, eprintln, println};
 use anyhow::bail;
 use catalogen::testing::Client;
+use catalogen_backends::Envelope;
 use catalogen_formats::json::items;
 use catalogen_rules::Invalid;
 use catalogen_serve::trial;
+use catalogen_spec::model::Returns;
 use serde_json::{Map, Value, json};
 
 use crate::{Reported, catalog};
@@ -17,9 +19,15 @@ pub fn call(file: &Path, tool: &str, pairs: &[String], agrees: bool) -> anyhow::
     let mut catalog = catalog::load(file)?;
     trial::keep_only_tool(&mut catalog, tool)?;
     trial::answer_directly(&mut catalog);
+    let is_paged = |returns: &Returns| returns.envelope == Envelope::Paged;
+    let has_pages = catalog.items.iter().filter_map(|item| item.returns.as_ref()).any(is_paged);
     let served = catalogen_serve::open(catalog)?;
     served.wait_until_ready();
-    let server = served.builder().build()?;
+    let mut builder = served.builder();
+    if has_pages && let Some(key) = lasting_key() {
+        builder = builder.state_key(key);
+    }
+    let server = builder.build()?;
     let manifest = server.manifest();
     let schema =
         items(&manifest["tools"]).first().map_or(&Value::Null, |tool| &tool["inputSchema"]);
@@ -57,6 +65,23 @@ pub fn call(file: &Path, tool: &str, pairs: &[String], agrees: bool) -> anyhow::
         None => println!("{:#}", result["content"]),
     }
     Ok(())
+}
+
+/// Each call is a process of its own, and the next must be able to open this one's cursor.
+fn lasting_key() -> Option<String> {
+    let folder = catalogen_articles::cache_folder("call")?;
+    let path = folder.join("key");
+    if !path.exists() {
+        let mut secret = [0; 16];
+        getrandom::fill(&mut secret).ok()?;
+        std::fs::create_dir_all(&folder).ok()?;
+        // Only its owner can read a temporary file.
+        let mut file = tempfile::NamedTempFile::new_in(folder).ok()?;
+        write!(file, "{:032x}", u128::from_le_bytes(secret)).ok()?;
+        // It fails when another call has just made a key, which serves as well.
+        let _ = file.persist_noclobber(&path);
+    }
+    std::fs::read_to_string(path).ok()
 }
 
 fn is_confirmed(question: &str) -> bool {

@@ -65,6 +65,24 @@ impl Caller for crate::Context {
     fn token(&self) -> Result<&str, Error> {
         self.caller().token().map_err(|error| Error::Explained(error.message))
     }
+
+    fn seal(&self, binding: &str, position: &[u8]) -> String {
+        self.0.services.sealer.seal_briefly(&self.cursor_binding(binding), position)
+    }
+
+    fn unseal(&self, binding: &str, cursor: &str) -> Option<Vec<u8>> {
+        self.0.services.sealer.open_brief(&self.cursor_binding(binding), cursor)
+    }
+
+    fn cancellation(&self) -> Box<dyn Fn() -> bool + Send> {
+        Box::new(Self::cancellation(self))
+    }
+}
+
+impl crate::Context {
+    fn cursor_binding(&self, binding: &str) -> String {
+        serde_json::json!(["cursor", self.caller().identity, binding]).to_string()
+    }
 }
 
 #[cfg(feature = "search")]

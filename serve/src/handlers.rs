@@ -185,7 +185,7 @@ impl Handlers {
                 finish(Product::Data(database.run(
                     &query,
                     &Parsed::as_arguments(&inputs),
-                    context.cancellation(),
+                    context,
                 )?))
             }),
             Driver::Remote(database) => {

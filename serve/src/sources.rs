@@ -87,6 +87,7 @@ pub(crate) fn isolate(
             **settings = rest::Settings {
                 base_url: sandbox.mock.to_owned(),
                 retries: Some(0),
+                lenient: settings.lenient,
                 failure: settings.failure.take(),
                 ..rest::Settings::default()
             };

@@ -149,11 +149,21 @@ impl<'a> Schemas<'a> {
     }
 }
 
+impl Type {
+    pub(crate) fn shape(&self, types: &Types) -> Shape {
+        Shape::from_schema(&Schemas::new(types).standalone(self, |schema| schema))
+    }
+}
+
 impl Returns {
-    /// What the projector lets through.
+    /// What the projector lets through to a model.
     pub fn shape(&self, types: &Types) -> Shape {
-        Shape::from_schema(&Schemas::new(types).standalone(&self.ty, |schema| schema))
-            .capped(self.caps)
+        self.ty.shape(types).capped(self.caps).within(self.envelope)
+    }
+
+    /// What it lets through to a step.
+    pub fn internal_shape(&self, types: &Types) -> Shape {
+        self.shape(types).capped(self.internal_caps).internal()
     }
 
     /// The schema of the whole result.

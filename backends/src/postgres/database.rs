@@ -20,7 +20,7 @@ use crate::outcome::{Failure, Outcome};
 use crate::shape::Origin;
 use crate::sql::driver::explain::{rejected, timed_out};
 use crate::sql::driver::rows::Rows;
-use crate::sql::driver::{self, Plan};
+use crate::sql::driver::{Call, Plan};
 use crate::sql::{Column, Pending, Query, Remote};
 use crate::{Argument, Caller, Encoded, Error, Open, Operation, keys};
 
@@ -37,10 +37,9 @@ pub struct Database {
     timeout: Duration,
 }
 
-/// One call of a query.
-struct Call<'a> {
-    query: &'a Plan,
-    arguments: &'a [&'a dyn Argument],
+/// A call, with the state of its transaction.
+struct Transaction<'a> {
+    call: Call<'a>,
     settings: Assignments,
     is_committing: AtomicBool,
 }
@@ -106,25 +105,27 @@ impl Database {
         caller: &dyn Caller,
     ) -> Result<String, Error> {
         let settings = self.rights.of(caller)?;
-        let call = Call { query, arguments, settings, is_committing: AtomicBool::new(false) };
-        let failure = match tokio::time::timeout(self.timeout + GRACE, self.attempts(&call)).await {
-            Ok(Ok(data)) => return Ok(data),
-            Ok(Err(failure)) => failure,
-            Err(_) if call.is_committing.load(Relaxed) => Outcome::Unknown
-                .because(Error::Explained("The database did not answer in time.".to_owned())),
-            Err(_) => Outcome::NotDone.because(timed_out(self.timeout)),
-        };
+        let call = Call::new(query, arguments, caller)?;
+        let transaction = Transaction { call, settings, is_committing: AtomicBool::new(false) };
+        let failure =
+            match tokio::time::timeout(self.timeout + GRACE, self.attempts(&transaction)).await {
+                Ok(Ok(data)) => return Ok(data),
+                Ok(Err(failure)) => failure,
+                Err(_) if transaction.is_committing.load(Relaxed) => Outcome::Unknown
+                    .because(Error::Explained("The database did not answer in time.".to_owned())),
+                Err(_) => Outcome::NotDone.because(timed_out(self.timeout)),
+            };
         Err(failure.report(query.writes()))
     }
 
     /// After a restart or a change to a table, every pooled connection may be stale. Nothing is
     /// committed before that shows, so even a write can start again.
-    async fn attempts(&self, call: &Call<'_>) -> Result<String, Failure> {
+    async fn attempts(&self, transaction: &Transaction<'_>) -> Result<String, Failure> {
         let mut retries = 0..2 * MAX_CONNECTIONS;
         loop {
             let mut session =
                 self.session().await.map_err(|error| Outcome::NotDone.because(error))?;
-            let abort = match self.transact(&mut session, call).await {
+            let abort = match self.transact(&mut session, transaction).await {
                 Ok((result, is_drained)) => {
                     if is_drained {
                         session.release();
@@ -134,7 +135,7 @@ impl Database {
                 Err(abort) => abort,
             };
             if !self.recover(session, &abort).await || retries.next().is_none() {
-                return Err(explain(abort, call.arguments, self.timeout));
+                return Err(explain(abort, transaction.call.arguments, self.timeout));
             }
         }
     }
@@ -178,10 +179,10 @@ impl Database {
     async fn transact(
         &self,
         session: &mut Session<'_>,
-        call: &Call<'_>,
+        Transaction { call, settings, is_committing }: &Transaction<'_>,
     ) -> Result<(Result<String, Error>, bool), Abort> {
         let writes = call.query.writes();
-        let preamble = session.prepare(call.query, &call.settings).await.map_err(Abort::Prepare)?;
+        let preamble = session.prepare(call.query, settings).await.map_err(Abort::Prepare)?;
         let client = session.connection();
         let begin = format!(
             "{preamble}; begin read {}; set local statement_timeout = {}",
@@ -195,7 +196,7 @@ impl Database {
         let (began, applied, verified, executed, _) = tokio::join!(
             biased;
             client.batch_execute(&begin),
-            call.settings.apply(client),
+            settings.apply(client),
             self.rights.verify(client),
             execute(session, call),
             poll_immediate(end_of_read.as_mut()),
@@ -205,7 +206,7 @@ impl Database {
         let executed = executed?;
         let result = executed.rows.finish(&executed.changed, Origin::Database);
         if writes && result.is_ok() {
-            call.is_committing.store(true, Relaxed);
+            is_committing.store(true, Relaxed);
             client.batch_execute("commit").await.map_err(Abort::Commit)?;
         } else if writes {
             client.batch_execute("rollback").await.map_err(Abort::Execute)?;
@@ -238,17 +239,16 @@ impl Database {
     }
 }
 
-async fn execute<'a>(session: &Session<'_>, call: &Call<'a>) -> Result<Executed<'a>, Abort> {
+async fn execute<'a>(session: &Session<'_>, call: &'a Call<'a>) -> Result<Executed<'a>, Abort> {
     let query = call.query;
     let prepared = session.statements(query);
     let columns = prepared.last().map(|last| last.columns()).unwrap_or_default();
     let mut rows =
-        Rows::new(query, columns.iter().map(|column| column.name())).map_err(Abort::Rows)?;
+        Rows::new(call, columns.iter().map(|column| column.name())).map_err(Abort::Rows)?;
     let mut changed = Vec::new();
     for (index, statement) in query.statements().iter().enumerate() {
         let placeholders = statement.placeholders.iter();
-        let values =
-            placeholders.map(|placeholder| AsText(driver::bound(*placeholder, call.arguments)));
+        let values = placeholders.map(|placeholder| AsText(call.bound(*placeholder)));
         let stream = session.connection().query_raw(&prepared[index], values).await;
         let mut stream = pin!(stream.map_err(Abort::Execute)?);
         let mut discarded = 0;

@@ -78,6 +78,7 @@ fn declare_more(given: &mut [Type], declared: &[Type], error: &Error) -> bool {
 fn declared_type(placeholder: &Placeholder) -> Type {
     match *placeholder {
         Placeholder::NullTest(_) => Type::TEXT,
+        Placeholder::Offset => Type::INT8,
         Placeholder::Value(_, ty) => single_and_array(ty).0,
         Placeholder::List(_, ty) | Placeholder::Member(_, ty) | Placeholder::Members(_, ty) => {
             single_and_array(ty).1

@@ -76,7 +76,7 @@ impl Rights {
             catalogen_rules::name::list(rows.iter().map(|row| row.get::<_, &str>(0)))
         );
         Ok(Err(Error::Explained(
-            "This server's database account bypasses row-level security, so nothing was run. \
+            "This server's database account bypasses row-level security, so the call was refused. \
              Its log has the remedy."
                 .to_owned(),
         )))

@@ -61,6 +61,9 @@ pub struct Request {
     pub errors: IndexMap<String, String>,
     /// How to get the further pages of a list.
     pub pages: Option<Pages>,
+    /// Gives one page at a time. This adds the parameter `cursor`, and `next_cursor` to results.
+    #[serde(default, skip_serializing)]
+    pub paging: bool,
 
     // The rest are no keys of `http`. `check` takes them from the item.
     /// The names of a call's arguments, in their order.
@@ -166,7 +169,7 @@ pub enum Style {
     Json,
 }
 
-/// One of `next`, `link_header` and `cursor`.
+/// One of `next`, `link_header`, `cursor`, `number` and `offset`.
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Pages {
@@ -174,10 +177,26 @@ pub struct Pages {
     pub next: Option<String>,
     /// Follows the `Link` header.
     pub link_header: bool,
-    /// Where the answer has the next page's cursor.
+    /// Where the answer has the next page's cursor. `data.-1.id` is the id of the last item.
     pub cursor: Option<String>,
-    /// The query parameter that takes the cursor: `cursor` by default.
+    /// The parameter that takes the cursor: `cursor` by default.
     pub param: Option<String>,
-    /// The most pages to read: 10 by default.
+    /// The parameter that takes the page's number, which counts from 1 unless the request sets it.
+    pub number: Option<String>,
+    /// The parameter that takes how many items to pass over.
+    pub offset: Option<String>,
+    /// Whether that parameter is a place in the JSON body, such as `pagination.after`, and not in the query.
+    pub in_body: bool,
+    /// Where the answer says whether there is more, such as `has_more`.
+    pub more: Option<String>,
+    /// Without `paging`, the most pages to join: 10 by default.
     pub max: Option<usize>,
+}
+
+impl Pages {
+    /// The parameter that says which page is wanted. `None` where the service gives a whole URL.
+    pub fn parameter(&self) -> Option<&str> {
+        let of_cursor = self.cursor.as_ref().map(|_| self.param.as_deref().unwrap_or("cursor"));
+        of_cursor.or(self.number.as_deref()).or(self.offset.as_deref())
+    }
 }

@@ -25,6 +25,8 @@ pub struct Settings {
     pub ca: Option<String>,
     /// How an answer with a status of success says that it failed, in place of the usual shapes.
     pub failure: Option<FailureRule>,
+    /// Leaves out an optional field that has the wrong type, where otherwise the call would fail.
+    pub lenient: bool,
     /// The longest that a request may take: 20s by default.
     pub timeout: Option<String>,
 }

@@ -46,8 +46,12 @@ impl Default for Caps {
     allow(dead_code, reason = "each backend has its own")
 )]
 pub(crate) enum Origin<'a> {
-    /// With what takes credentials out of its text.
-    Service(&'a dyn Fn(String) -> String),
+    Service {
+        /// Takes credentials out of its text.
+        redact: &'a dyn Fn(String) -> String,
+        /// Whether an optional field of the wrong type is left out, and no error.
+        is_lenient: bool,
+    },
     /// Where booleans can be 0 and 1, and lists and objects can be JSON in text.
     Database,
     /// The same, and a number with a fraction is always a float.
@@ -56,12 +60,16 @@ pub(crate) enum Origin<'a> {
 
 impl Origin<'_> {
     fn is_database(self) -> bool {
-        !matches!(self, Self::Service(_))
+        matches!(self, Self::Database | Self::Sqlite)
+    }
+
+    fn is_lenient(self) -> bool {
+        matches!(self, Self::Service { is_lenient: true, .. })
     }
 
     fn redacted(self, text: String) -> String {
         match self {
-            Self::Service(redact) => redact(text),
+            Self::Service { redact, .. } => redact(text),
             Self::Database | Self::Sqlite => text,
         }
     }
@@ -73,6 +81,7 @@ pub struct Shape {
     schema: Schema,
     pub(crate) caps: Caps,
     envelope: Envelope,
+    is_internal: bool,
 }
 
 /// A node, as one of the catalog's types.
@@ -119,7 +128,8 @@ impl Shape {
         let mut schema = schema.clone();
         remove_number_formats(&mut schema);
         let schema = Schema::compile(&schema).expect("a catalog's type has only known keywords");
-        let mut shape = Self { schema, caps: Caps::default(), envelope: Envelope::None };
+        let mut shape =
+            Self { schema, caps: Caps::default(), envelope: Envelope::None, is_internal: false };
         shape.envelope = match shape.root() {
             Kind::Record(fields) if fields.iter().any(|field| field.name == "truncated") => {
                 Envelope::None
@@ -135,6 +145,21 @@ impl Shape {
     #[must_use]
     pub fn capped(mut self, caps: Caps) -> Self {
         self.caps = caps;
+        self
+    }
+
+    /// Replaces the envelope that its type calls for.
+    #[must_use]
+    pub fn within(mut self, envelope: Envelope) -> Self {
+        self.envelope = envelope;
+        self
+    }
+
+    /// For a result that other code reads, which a note that a field was left out would make
+    /// count as incomplete.
+    #[must_use]
+    pub fn internal(mut self) -> Self {
+        self.is_internal = true;
         self
     }
 

@@ -3,7 +3,8 @@
 use std::fmt::{self, Write as _};
 
 use catalogen_rules::schema::{Node, Path, Property};
-use catalogen_rules::{Subject, raw};
+use catalogen_rules::{Subject, name, raw};
+use serde_json::Value;
 
 use super::{ANY, Kind, Origin, Shape, select};
 use crate::{Envelope, Error};
@@ -11,9 +12,55 @@ use crate::{Envelope, Error};
 const MAX_DEPTH: usize = 100;
 /// An untyped object with more members than this is a collection, and no record.
 const MAX_FIELDS: usize = 50;
+const MAX_NOTES: usize = 3;
 const REST_OF_RECORD_BYTES: usize = 2000;
 
+/// The first items of a list, as far as they fit.
+#[cfg(feature = "live")]
+pub(crate) struct ProjectedPage {
+    pub json: String,
+    pub notes: Vec<String>,
+    /// How many items are dealt with.
+    pub taken: usize,
+}
+
 impl Shape {
+    fn apply<'a>(&'a self, json: &str, origin: Origin<'a>) -> Result<Projector<'a>, Error> {
+        let mut projector = Projector {
+            shape: self,
+            origin,
+            out: String::new(),
+            cuts: Vec::new(),
+            left_out: Vec::new(),
+            room: self.caps.bytes,
+            further_entries: 0,
+            rows: 0,
+        };
+        projector.value(&self.schema.root, json, &Path::Root("result"), 0)?;
+        Ok(projector)
+    }
+
+    #[cfg(feature = "live")]
+    pub(crate) fn project_page(
+        &self,
+        items: &[&str],
+        origin: Origin<'_>,
+    ) -> Result<ProjectedPage, Error> {
+        let items = &items[..items.len().min(self.caps.rows)];
+        let mut projector = self.apply(&format!("[{}]", items.join(",")), origin)?;
+        let left_out = projector.note_of_fields();
+        let Projector { out: json, mut cuts, rows, .. } = projector;
+        // The cursor leads to the items that were cut.
+        cuts.pop_if(|_| rows < items.len());
+        cuts.truncate(MAX_NOTES);
+        if rows == 0 && !items.is_empty() {
+            let notes = vec!["One entry is too large to show, and was passed over.".to_owned()];
+            return Ok(ProjectedPage { json, notes, taken: 1 });
+        }
+        cuts.extend(left_out);
+        Ok(ProjectedPage { json, notes: cuts, taken: rows })
+    }
+
     /// `unread` says what the backend itself left out.
     pub(crate) fn project(
         &self,
@@ -21,23 +68,14 @@ impl Shape {
         origin: Origin<'_>,
         unread: Option<String>,
     ) -> Result<String, Error> {
-        let mut projector = Projector {
-            shape: self,
-            origin,
-            out: String::new(),
-            cuts: Vec::new(),
-            room: self.caps.bytes,
-            further_entries: 0,
-        };
         let json = match (json.trim(), self.root()) {
             ("null", Kind::List(_)) => "[]",
             ("null", Kind::Any) => "null",
-            ("null", _) => {
-                return Err(Error::NotFound("Nothing matches these arguments.".to_owned()));
-            }
+            ("null", _) => return Err(Error::nothing_matches()),
             (json, _) => json,
         };
-        projector.value(&self.schema.root, json, &Path::Root("result"), 0)?;
+        let mut projector = self.apply(json, origin)?;
+        let left_out = projector.note_of_fields();
         let Projector { mut out, mut cuts, .. } = projector;
         let max_bytes = self.caps.uncut_bytes();
         if out.len() > max_bytes.saturating_mul(2)
@@ -47,16 +85,15 @@ impl Shape {
                 "The result is over the limit of {max_bytes} bytes. Ask for less."
             )));
         }
-        cuts.truncate(3);
+        cuts.truncate(MAX_NOTES);
         cuts.extend(unread);
+        if !cuts.is_empty() {
+            cuts.push("The host may have cut more. Ask for less to see the rest.".to_owned());
+        }
+        cuts.extend(left_out);
         // The note comes first, where a host that cuts the result further leaves it.
-        let note = (!cuts.is_empty()).then(|| {
-            let note = format!(
-                "{} The host may have cut more. Ask for less to see the rest.",
-                cuts.join(" ")
-            );
-            format!(r#""truncated":{}"#, raw::quote(&note))
-        });
+        let note =
+            (!cuts.is_empty()).then(|| format!(r#""truncated":{}"#, raw::quote(&cuts.join(" "))));
         match (self.envelope, note) {
             (Envelope::Capped, Some(note)) => out = format!(r#"{{{note},"result":{out}}}"#),
             (Envelope::Capped, None) => out = format!(r#"{{"result":{out}}}"#),
@@ -87,18 +124,42 @@ fn wrong_type(path: &Path<'_>, expected: &str, json: &str) -> Error {
     misfit(path, format_args!("must be {expected}, and is {found}"))
 }
 
+/// For a lenient source, the number or boolean in a string, and the reverse.
+fn respelt(json: &str, origin: Origin<'_>) -> Option<String> {
+    let is_bare =
+        |json: &str| matches!(serde_json::from_str(json), Ok(Value::Number(_) | Value::Bool(_)));
+    match raw::text(json) {
+        _ if !origin.is_lenient() => None,
+        Some(text) => is_bare(&text).then(|| text.trim().to_owned()),
+        None => is_bare(json).then(|| raw::quote(json)),
+    }
+}
+
 struct Projector<'a> {
     shape: &'a Shape,
     origin: Origin<'a>,
     out: String,
     cuts: Vec<String>,
+    /// The names of the fields that had the wrong type.
+    left_out: Vec<&'a str>,
     /// How long `out` may be.
     room: usize,
     /// How many of the entries around the present value follow the first of their list.
     further_entries: usize,
+    /// How many items were kept of a list that is the whole result.
+    rows: usize,
 }
 
 impl<'a> Projector<'a> {
+    fn note_of_fields(&mut self) -> Option<String> {
+        self.left_out.sort_unstable();
+        self.left_out.dedup();
+        let names = (!self.left_out.is_empty()).then(|| name::list(&self.left_out))?;
+        let note = format!("Left out, where the source gave another type: {names}.");
+        tracing::warn!("{note}");
+        (!self.shape.is_internal).then_some(note)
+    }
+
     fn value(
         &mut self,
         node: &'a Node,
@@ -120,6 +181,7 @@ impl<'a> Projector<'a> {
             Kind::Scalar(scalar) => {
                 let read = scalar
                     .read(json, self.origin)
+                    .or_else(|| scalar.read(&respelt(json, self.origin)?, self.origin))
                     .ok_or_else(|| wrong_type(path, &scalar.noun(), json))?;
                 read.subject().map_or(Ok(()), |subject| self.constrain(node, subject, path))?;
                 self.out += &read.into_json();
@@ -185,13 +247,32 @@ impl<'a> Projector<'a> {
                 }
                 None | Some("null") if !field.is_required => {}
                 None => return Err(misfit(&path, format_args!("is missing"))),
-                Some(json) => {
-                    self.key(&field.name);
-                    self.value(&field.node, json, &path, depth + 1)?;
-                }
+                Some(json) => self.field(field, json, &path, depth + 1)?,
             }
         }
         self.out.push('}');
+        Ok(())
+    }
+
+    fn field(
+        &mut self,
+        field: &'a Property,
+        json: &str,
+        path: &Path<'_>,
+        depth: usize,
+    ) -> Result<(), Error> {
+        let length = self.out.len();
+        let cuts = self.cuts.len();
+        let further_entries = self.further_entries;
+        self.key(&field.name);
+        let written = self.value(&field.node, json, path, depth);
+        if written.is_ok() || field.is_required || !self.origin.is_lenient() {
+            return written;
+        }
+        self.out.truncate(length);
+        self.cuts.truncate(cuts);
+        self.further_entries = further_entries;
+        self.left_out.push(&field.name);
         Ok(())
     }
 
@@ -211,6 +292,9 @@ impl<'a> Projector<'a> {
             projector.value(item, items[index].get(), &Path::Item(path, index), depth + 1)
         })?;
         self.out.push(']');
+        if depth == 0 {
+            self.rows = kept;
+        }
         self.constrain(list, Subject::List(kept), path)
     }
 

@@ -1,4 +1,4 @@
-//! Finds the value at a dotted path, such as `data.0.id`, in JSON text.
+//! Finds the value at a dotted path, such as `data.0.id`, in JSON text. `-1` is the last item.
 
 use catalogen_rules::raw::{self, Member};
 
@@ -17,7 +17,9 @@ pub(crate) fn pick<'a>(json: &'a str, path: &str) -> Option<&'a str> {
     }
     let (index, rest) =
         path.split_once('.').map_or((path, None), |(index, rest)| (index, Some(rest)));
-    let item = raw::items(json)?.get(index.parse::<usize>().ok()?)?.get();
+    let items = raw::items(json)?;
+    let item = if index == "-1" { items.last() } else { items.get(index.parse::<usize>().ok()?) };
+    let item = item?.get();
     rest.map_or(Some(item), |rest| pick(item, rest))
 }
 

@@ -12,6 +12,10 @@ use crate::{Argument, Caller, Encoded, Error, Operation};
 
 pub use query::{Effect, Placeholder, Query, Statement, Type};
 
+/// A page's query reads this many rows beyond those that it may show: the last of the page before,
+/// and one that tells whether there is a next.
+pub const ROWS_AROUND_A_PAGE: usize = 2;
+
 /// The result of an async method of [`Remote`].
 pub type Pending<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
 

@@ -37,6 +37,8 @@ pub enum Placeholder {
     Members(usize, Type),
     /// `:name is null`, from which no type can be inferred.
     NullTest(usize),
+    /// How many rows come before a page.
+    Offset,
 }
 
 /// The type of a parameter, for where the database cannot infer it.

@@ -15,9 +15,9 @@ use crate::outcome::{Failure, Outcome};
 use crate::shape::Origin;
 use crate::sql::driver::explain::{bad_value, refused, rejected, timed_out};
 use crate::sql::driver::rows::{self, Rows, Undecodable};
-use crate::sql::driver::{self, Plan};
+use crate::sql::driver::{self, Call, Plan};
 use crate::sql::{Column, Query};
-use crate::{Argument, Encoded, Error, Open, Operation, keys};
+use crate::{Argument, Caller, Encoded, Error, Open, Operation, keys};
 
 const STEPS_BETWEEN_CHECKS: i32 = 2000;
 
@@ -57,25 +57,27 @@ impl Database {
         copied.map(drop).map_err(Error::internal)
     }
 
-    /// Runs `query`, and stops it soon after `is_cancelled` turns true.
+    /// Runs `query`, and stops it soon after the caller cancels.
     pub fn run<T>(
         &self,
         query: &Operation<Query, T>,
         arguments: &[&dyn Argument],
-        is_cancelled: impl Fn() -> bool + Send + 'static,
+        caller: &dyn Caller,
     ) -> Result<Encoded<T>, Error> {
-        self.perform(&query.plan, arguments, is_cancelled).map(Encoded::new)
+        self.perform(&query.plan, arguments, caller).map(Encoded::new)
     }
 
     fn perform(
         &self,
         query: &Plan,
         arguments: &[&dyn Argument],
-        is_cancelled: impl Fn() -> bool + Send + 'static,
+        caller: &dyn Caller,
     ) -> Result<String, Error> {
+        let call = &Call::new(query, arguments, caller)?;
+        let is_cancelled = caller.cancellation();
         let deadline = Instant::now() + self.timeout;
         let mut lease = self.connections.lease(query.writes()).map_err(|error| match error {
-            OpenError::Other(error) => self.explain(Abort::Prepare(error), query, arguments).cause,
+            OpenError::Other(error) => self.explain(Abort::Prepare(error), call).cause,
             error => Error::Explained(format!("The database cannot be opened: {error}.")),
         })?;
         let should_stop = move || is_cancelled() || Instant::now() > deadline;
@@ -84,26 +86,20 @@ impl Database {
             .progress_handler(STEPS_BETWEEN_CHECKS, Some(should_stop))
             .map_err(Error::internal)?;
         let result = if query.writes() {
-            self.write(&mut lease, query, arguments)
+            self.write(&mut lease, call)
         } else {
-            execute(&lease.connection, query, arguments)
-                .map_err(|abort| self.explain(abort, query, arguments))
+            execute(&lease.connection, call).map_err(|abort| self.explain(abort, call))
         };
         self.connections.give_back(lease);
         result.map_err(|failure| failure.report(query.writes()))
     }
 
     /// After a failure the transaction is still open, so the connection is closed, which undoes it.
-    fn write(
-        &self,
-        lease: &mut Lease,
-        query: &Plan,
-        arguments: &[&dyn Argument],
-    ) -> Result<String, Failure> {
-        let explain = |abort| self.explain(abort, query, arguments);
+    fn write(&self, lease: &mut Lease, call: &Call<'_>) -> Result<String, Failure> {
+        let explain = |abort| self.explain(abort, call);
         let connection = &mut lease.connection;
         connection.execute_batch("begin immediate").map_err(Abort::Prepare).map_err(explain)?;
-        let data = execute(connection, query, arguments).map_err(explain)?;
+        let data = execute(connection, call).map_err(explain)?;
         // An interruption could be reported for a commit that has happened.
         let unwatched = connection.progress_handler(0, None::<fn() -> bool>);
         unwatched.map_err(Abort::Prepare).map_err(explain)?;
@@ -115,7 +111,7 @@ impl Database {
         Err(Outcome::Unknown.because(Error::Explained(cause)))
     }
 
-    fn explain(&self, abort: Abort, query: &Plan, arguments: &[&dyn Argument]) -> Failure {
+    fn explain(&self, abort: Abort, call: &Call<'_>) -> Failure {
         let error = match &abort {
             Abort::Rows(error) => return Outcome::NotDone.because(error.clone()),
             Abort::Prepare(error) | Abort::Execute(error) | Abort::Commit(error) => error,
@@ -123,7 +119,7 @@ impl Database {
         let cause = match (error.sqlite_error_code(), &abort) {
             (Some(ErrorCode::OperationInterrupted), _) => timed_out(self.timeout),
             (Some(ErrorCode::ConstraintViolation), _) => refused(&error.to_string()),
-            (Some(ErrorCode::ReadOnly), _) if query.writes() => {
+            (Some(ErrorCode::ReadOnly), _) if call.query.writes() => {
                 refused("its file, or the folder that holds it, is read-only for this server")
             }
             (Some(ErrorCode::ReadOnly), _) => refused("this tool may only read"),
@@ -131,7 +127,7 @@ impl Database {
             (
                 Some(ErrorCode::Unknown | ErrorCode::TypeMismatch | ErrorCode::TooBig),
                 Abort::Execute(_),
-            ) => bad_value(&error.to_string(), arguments),
+            ) => bad_value(&error.to_string(), call.arguments),
             (_, Abort::Commit(_)) => {
                 return Outcome::Unknown.because(Error::Internal(Error::in_full(error)));
             }
@@ -182,18 +178,15 @@ fn fits(declared: &str) -> Option<&'static [&'static str]> {
     }
 }
 
-fn execute(
-    connection: &Connection,
-    query: &Plan,
-    arguments: &[&dyn Argument],
-) -> Result<String, Abort> {
+fn execute(connection: &Connection, call: &Call<'_>) -> Result<String, Abort> {
+    let query = call.query;
     let mut changed = Vec::new();
     let mut result = None;
     for (index, statement) in query.statements().iter().enumerate() {
         let is_last = index + 1 == query.statements().len();
         let mut prepared = connection.prepare_cached(&statement.text).map_err(Abort::Prepare)?;
         for (position, placeholder) in statement.placeholders.iter().enumerate() {
-            let value = sqlite_value(driver::bound(*placeholder, arguments).into_owned());
+            let value = sqlite_value(call.bound(*placeholder).into_owned());
             prepared.raw_bind_parameter(position + 1, value).map_err(Abort::Execute)?;
         }
         let before = connection.total_changes();
@@ -201,7 +194,7 @@ fn execute(
         while let Some(row) = cursor.next().map_err(Abort::Execute)? {
             // Only now are the columns known: after `alter table`, the first step prepares anew.
             if is_last && result.is_none() {
-                result = Some(Rows::new(query, row.as_ref().column_names()).map_err(Abort::Rows)?);
+                result = Some(Rows::new(call, row.as_ref().column_names()).map_err(Abort::Rows)?);
             }
             match result.as_mut().filter(|rows| rows.wants_more()) {
                 Some(rows) => rows.push(|at| json(row.get_ref_unwrap(at))).map_err(Abort::Rows)?,
@@ -211,10 +204,7 @@ fn execute(
         }
         changed.extend(query.writes().then(|| connection.total_changes() - before));
     }
-    result
-        .unwrap_or_else(|| Rows::none(query))
-        .finish(&changed, Origin::Sqlite)
-        .map_err(Abort::Rows)
+    result.unwrap_or_else(|| Rows::none(call)).finish(&changed, Origin::Sqlite).map_err(Abort::Rows)
 }
 
 /// A list or an object is bound as JSON text, for `json_each`.

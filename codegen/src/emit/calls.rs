@@ -75,7 +75,7 @@ impl Emitter<'_> {
                     receiver: self.receiver(source),
                     description: operation("QUERY", item, query, "sql", "Query"),
                     method: if blocks {
-                        quote!(run(&QUERY, #arguments, context.cancellation()))
+                        quote!(run(&QUERY, #arguments, context))
                     } else {
                         quote!(run(&QUERY, #arguments, context).await)
                     },
@@ -128,6 +128,7 @@ fn operation(
         Envelope::None => "new",
         Envelope::Capped => "capped",
         Envelope::Trimmed => "trimmed",
+        Envelope::Paged => "paged",
     });
     let rows = count(returns.caps.rows);
     let bytes = count(returns.caps.bytes);

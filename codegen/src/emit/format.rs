@@ -65,6 +65,8 @@ impl Emitter<'_> {
                 name.strip_suffix("::").filter(|name| backends.contains(name))
             {
                 add("catalogen::backends", backend);
+            } else if name == "backends::" {
+                add("catalogen", "backends");
             } else if MACROS.contains(&name.as_str()) {
                 add("catalogen", name);
             } else if is_own_type(name) {

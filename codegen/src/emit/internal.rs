@@ -73,7 +73,7 @@ fn finish(tool: &Item, called: TokenStream) -> (TokenStream, TokenStream) {
             Envelope::Capped | Envelope::Trimmed => {
                 (types::owned(&returns.ty), quote!(.decode()?.whole()?))
             }
-            Envelope::None => (types::returned(returns), quote!(.decode()?)),
+            Envelope::None | Envelope::Paged => (types::returned(returns), quote!(.decode()?)),
         },
     };
     (output, quote!(let result = #called; #note Ok(result #decoding)))

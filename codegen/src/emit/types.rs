@@ -60,6 +60,7 @@ pub(super) fn returned(returns: &Returns) -> TokenStream {
         Envelope::None => ty,
         Envelope::Capped => quote!(Capped<#ty>),
         Envelope::Trimmed => quote!(Trimmed<#ty>),
+        Envelope::Paged => quote!(backends::Page<#ty>),
     }
 }
 

@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 use crate::lock::Mutex;
+use crate::seal::Sealer;
 use crate::store::{Memory, Store};
 use crate::wire::{self, Client, Feature, LogLevel, MessageSink};
 use crate::{Caller, Notifier, ToolError, executor, journal};
@@ -49,6 +50,7 @@ pub(crate) struct Call {
 /// What all calls of a server share.
 pub(crate) struct Services {
     pub store: Box<dyn Store>,
+    pub sealer: Sealer,
     pub notifier: Notifier,
     pub answer_time: Duration,
     /// Whether the host's own approval of a call confirms it, for a client that cannot ask.
@@ -60,6 +62,7 @@ impl Default for Services {
         let answer_time = crate::Limits::default().answer_time;
         Self {
             store: Box::new(Memory::default()),
+            sealer: Sealer::default(),
             notifier: Notifier::default(),
             answer_time,
             trusts_approval: false,

@@ -26,7 +26,11 @@ fn binding(caller: &Caller) -> String {
 }
 
 pub(super) fn issue_id(core: &Core, caller: &Caller, client: Client) -> String {
-    core.sealer.seal(&binding(caller), &(seal::random_id(), client), core.limits.session_time)
+    core.services.sealer.seal(
+        &binding(caller),
+        &(seal::random_id(), client),
+        core.limits.session_time,
+    )
 }
 
 impl Sessions {
@@ -47,7 +51,7 @@ impl Sessions {
             || Refusal::new(StatusCode::NOT_FOUND, "No such session; send `initialize` again");
         let id = headers.get(SESSION_ID).ok_or_else(missing)?.to_str().unwrap_or_default();
         let (key, client): (String, Client) =
-            core.sealer.open(&binding(caller), id).ok_or_else(gone)?;
+            core.services.sealer.open(&binding(caller), id).ok_or_else(gone)?;
         if core.services.store.get(&format!("ended/{key}")).await?.is_some() {
             return Err(gone());
         }

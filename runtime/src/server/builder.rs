@@ -28,6 +28,7 @@ pub struct Builder {
     instructions: Option<String>,
     list_cache_time: Duration,
     limits: Limits,
+    state_key: Option<String>,
     items: Vec<Item>,
     functions: Vec<Functions>,
     states: States,
@@ -40,6 +41,7 @@ impl Builder {
             instructions: None,
             list_cache_time: Duration::from_secs(60),
             limits: Limits::default(),
+            state_key: None,
             items: Vec::new(),
             functions: Vec::new(),
             states: States::default(),
@@ -67,6 +69,12 @@ impl Builder {
     /// Replaces the default limits. The environment still overrides them.
     pub fn limits(mut self, limits: Limits) -> Self {
         self.limits = limits;
+        self
+    }
+
+    /// Sets the secret that seals cursors and sessions, unless `CATALOGEN_STATE_KEY` does.
+    pub fn state_key(mut self, secret: impl Into<String>) -> Self {
+        self.state_key = Some(secret.into());
         self
     }
 
@@ -105,7 +113,8 @@ impl Builder {
     /// Checks everything, and reports all that is wrong at once.
     pub fn build(self) -> Result<Server, StartError> {
         let limits = self.limits.clone();
-        Server::new(self.into_surface()?, limits)
+        let state_key = self.state_key.clone();
+        Server::new(self.into_surface()?, limits, state_key)
     }
 
     /// What [`Server::manifest`] would give, without reading the environment.

@@ -39,7 +39,6 @@ pub struct Server(pub(crate) Arc<Core>);
 pub(crate) struct Core {
     surface: Mutex<Arc<Surface>>,
     pub services: Arc<Services>,
-    pub sealer: Sealer,
     pub limits: Limits,
     /// Set at the end of input or on a signal, to end whatever would wait for a client.
     pub closing: SetOnce<()>,
@@ -79,17 +78,21 @@ impl Server {
         Builder::new(name.into(), version.into())
     }
 
-    fn new(surface: Surface, limits: Limits) -> Result<Self, StartError> {
+    fn new(
+        surface: Surface,
+        limits: Limits,
+        state_key: Option<String>,
+    ) -> Result<Self, StartError> {
         let limits = limits.overridden_by_env()?;
         crate::open_files::raise_limit();
         let services = Services {
             store: store::from_env(&surface.name)?,
+            sealer: Sealer::from_env(&surface.name, state_key)?,
             notifier: Notifier::default(),
             answer_time: limits.answer_time,
             trusts_approval: crate::settings::trusts_approval()?,
         };
         Ok(Self(Arc::new(Core {
-            sealer: Sealer::from_env(&surface.name)?,
             surface: Mutex::new(surface.into()),
             services: services.into(),
             closing: SetOnce::new(),

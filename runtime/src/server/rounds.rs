@@ -58,7 +58,8 @@ impl Exchange<'_> {
             self.core.services.store.put(ticket, "", life, &self.peer.caller.identity).await?;
         }
         let binding = self.binding(&started.arguments.unwrap_or_default());
-        let state = self.core.sealer.seal(&binding, &State { memo, confirming, ticket }, life);
+        let state =
+            self.core.services.sealer.seal(&binding, &State { memo, confirming, ticket }, life);
         Ok(Answer::of_type(
             "input_required",
             json!({ "inputRequests": questions, "requestState": state }).to_string(),
@@ -70,7 +71,7 @@ impl Exchange<'_> {
         let answers = self.input_responses()?;
         let State { mut memo, confirming, ticket } = match &self.request.params.request_state {
             None => State::default(),
-            Some(sealed) => self.core.sealer.open(&self.binding(arguments), sealed).ok_or_else(|| {
+            Some(sealed) => self.core.services.sealer.open(&self.binding(arguments), sealed).ok_or_else(|| {
                 RpcError::bad_params("`requestState` is altered, expired or from another call; start the call again")
             })?,
         };

@@ -92,13 +92,15 @@ impl<'a> Checker<'a> {
         }) else {
             return;
         };
-        let usual =
-            if at.get("internal").flag() == Some(true) { INTERNAL_CAPS } else { Caps::default() };
-        let caps = Caps { rows: rows.unwrap_or(usual.rows), bytes: bytes.unwrap_or(usual.bytes) };
-        let mut returns = Returns { ty, envelope: Envelope::None, caps };
-        if is_projected {
-            returns.envelope = returns.shape(&self.types).envelope();
-        }
+        let written_or = |usual: Caps| Caps {
+            rows: rows.unwrap_or(usual.rows),
+            bytes: bytes.unwrap_or(usual.bytes),
+        };
+        let internal_caps = written_or(INTERNAL_CAPS);
+        let is_internal = at.get("internal").flag() == Some(true);
+        let caps = if is_internal { internal_caps } else { written_or(Caps::default()) };
+        let envelope = if is_projected { ty.shape(&self.types).envelope() } else { Envelope::None };
+        let returns = Returns { ty, envelope, caps, internal_caps };
         draft.returns = Some(returns);
     }
 

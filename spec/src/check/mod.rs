@@ -8,6 +8,7 @@ mod files;
 mod head;
 mod items;
 mod location;
+mod paging;
 mod read;
 mod report;
 mod resources;

@@ -50,6 +50,8 @@ pub struct Returns {
     pub ty: Type,
     pub envelope: Envelope,
     pub caps: Caps,
+    /// Those that hold when a step or Rust calls the tool.
+    pub internal_caps: Caps,
 }
 
 /// What an item does.

@@ -54,6 +54,13 @@ impl From<Kind> for Type {
 }
 
 impl Type {
+    /// Its fields, if it is a record.
+    pub fn fields<'a>(&self, types: &'a Types) -> Option<&'a [Field]> {
+        let Kind::Named(name) = &self.kind else { return None };
+        let Body::Record { fields, .. } = &types.get(name)?.body else { return None };
+        Some(fields)
+    }
+
     /// The named type that it is, or is a list or map of.
     pub fn innermost_name(&self) -> Option<&str> {
         match &self.kind {

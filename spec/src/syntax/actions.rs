@@ -60,4 +60,7 @@ pub struct Sql {
     pub source: String,
     /// The statement. `:name` is a parameter, bound and never pasted. A write may have several statements.
     pub query: String,
+    /// Gives one page at a time. This adds the parameter `cursor`, and `next_cursor` to results.
+    #[serde(default)]
+    pub paging: bool,
 }

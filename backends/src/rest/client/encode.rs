@@ -104,6 +104,9 @@ fn body(
     }
     let (body, media_type) = match &operation.json {
         Some(Body(template)) => (json_body(template, operation, arguments)?, "application/json"),
+        None if operation.pages.as_ref().is_some_and(|pages| pages.in_body) => {
+            (Some("{}".to_owned()), "application/json")
+        }
         None if operation.form.is_empty() => return Ok(None),
         None => (Some(form_body(operation, arguments)?), "application/x-www-form-urlencoded"),
     };

@@ -17,6 +17,7 @@ mod reason;
 mod response;
 mod secrets;
 mod styles;
+mod turn;
 
 use std::sync::Arc;
 
@@ -26,6 +27,7 @@ use tokio::sync::Semaphore;
 
 use super::{FailureRule, Request};
 use crate::outcome::{Failure, Outcome};
+use crate::paging::Pager;
 use crate::shape::Origin;
 use crate::{Argument, Caller, Encoded, Error, Operation, Shape};
 use auth::Credentials;
@@ -55,6 +57,7 @@ pub struct Service {
     credentials: Credentials,
     secrets: Secrets,
     retries: u32,
+    is_lenient: bool,
     failure: Option<FailureRule>,
     large_answers: Arc<Semaphore>,
 }
@@ -79,6 +82,12 @@ impl Service {
         idempotency_key: Option<&str>,
     ) -> Result<String, Error> {
         let mut request = Prepared::new(self, operation, arguments, caller, idempotency_key)?;
+        let action = || format!("{} {}", self.name, request.request.url());
+        if let Some((pages, shape)) = operation.pages.as_ref().zip(operation.returns.as_ref())
+            && let Some(pager) = Pager::resume(Some(shape), action, arguments, caller)?
+        {
+            return Box::pin(self.one_page(operation, pages, shape, &mut request, &pager)).await;
+        }
         let result = match &operation.returns {
             Some(shape) => self.result(operation, shape, &mut request).await,
             None => match self.fetch(operation, &mut request).await {
@@ -107,13 +116,18 @@ impl Service {
             None => (reply.selected(operation, shape).map_err(done)?, None),
         };
         let is_bare_receipt = request.is_write && json == "{}";
-        if !is_bare_receipt && shape.misses_every_field(&json) {
-            // Whatever this answer is, it is not the one that a success gives.
-            let problem = "The source's answer has none of the fields in this tool's `returns`.";
-            return Err(Outcome::Unknown.because(Error::Explained(problem.to_owned())));
+        if !is_bare_receipt {
+            // Whatever such an answer is, it is not the one that a success gives.
+            require_some_field(shape, &json).map_err(|error| Outcome::Unknown.because(error))?;
         }
         let redact = |text| self.redact(text, &request.secrets);
-        shape.project(&json, Origin::Service(&redact), unread).map_err(done)
+        shape
+            .project(
+                &json,
+                Origin::Service { redact: &redact, is_lenient: self.is_lenient },
+                unread,
+            )
+            .map_err(done)
     }
 
     /// As [`call`](Self::call), for an operation whose answer is a file.
@@ -142,4 +156,9 @@ impl Service {
     fn redact(&self, text: String, secrets: &Secrets) -> String {
         self.secrets.redact(secrets.redact(text))
     }
+}
+
+fn require_some_field(shape: &Shape, json: &str) -> Result<(), Error> {
+    let problem = "The source's answer has none of the fields in this tool's `returns`.";
+    if shape.misses_every_field(json) { Err(Error::Explained(problem.to_owned())) } else { Ok(()) }
 }

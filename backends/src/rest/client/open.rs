@@ -64,6 +64,7 @@ impl Open for Settings {
             credentials,
             secrets,
             retries: self.retries.unwrap_or(DEFAULT_RETRIES),
+            is_lenient: self.lenient,
             failure: self.failure,
             large_answers: Semaphore::new(MAX_LARGE_ANSWERS).into(),
         })

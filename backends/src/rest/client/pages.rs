@@ -1,131 +1,112 @@
-//! Follows a list from page to page.
+//! Reads a list that comes in pages: all of them as one, or one for each call.
 
 use catalogen_rules::raw;
-use reqwest::Url;
-use reqwest::header::LINK;
 
-use super::encode::{Prepared, set_query};
+use super::encode::Prepared;
 use super::response::Reply;
-use super::{Plan, Service, link};
+use super::turn::{Next, Turner};
+use super::{Plan, Service};
+use crate::paging::Pager;
 use crate::rest::Pages;
-use crate::shape::select;
+use crate::shape::Origin;
 use crate::{Error, Shape};
 
 const DEFAULT_MAX_PAGES: usize = 10;
 const MAX_JOINED_BYTES: usize = 32 << 20;
-/// The usual names for the way to the next page.
-const POINTERS: &str = "next nextcursor nextlink nextoffset nextpage nextpagetoken nextpageurl nexttoken nexturl hasmore";
-/// What they hold on the last page.
-const ENDS: [&str; 6] = ["null", "false", "0", r#""""#, "[]", "{}"];
+
+fn items_of(page: &str) -> Result<Vec<&str>, Error> {
+    let items = if page == "null" { Some(Vec::new()) } else { raw::items(page) };
+    let problem = "A page of the source's answer is not a list; this tool needs `select`.";
+    let items = items.ok_or_else(|| Error::Explained(problem.to_owned()))?;
+    Ok(items.into_iter().map(|item| item.get()).collect())
+}
+
+fn same_page_twice() -> Error {
+    let problem =
+        "The source gave the same page twice; this tool's `pages` may name the wrong `param`.";
+    Error::Explained(problem.to_owned())
+}
 
 impl Service {
     /// The items of all pages as one JSON list, and why it stops early if it does.
     pub(super) async fn all_pages(
         &self,
         operation: &Plan,
-        paging: &Pages,
+        pages: &Pages,
         shape: &Shape,
         request: &mut Prepared,
         mut reply: Reply,
     ) -> Result<(String, Option<String>), Error> {
+        let turner = Turner::new(pages, &request.request);
         let mut items = Vec::<String>::new();
-        let mut visited = vec![request.request.url().clone()];
+        let mut visited = vec![String::new()];
         let unread = loop {
             let page = reply.selected(operation, shape)?;
-            let not_a_list = || {
-                Error::Explained(
-                    "A page of the source's answer is not a list; this tool needs `select`."
-                        .to_owned(),
-                )
-            };
-            let page = if page == "null" {
-                Vec::new()
-            } else {
-                raw::items(&page).ok_or_else(not_a_list)?
-            };
-            if !page.is_empty()
-                && page.len() <= items.len()
-                && page.iter().map(|item| item.get()).eq(&items[items.len() - page.len()..])
-                && paging
-                    .next_url(&reply, request.request.url())
-                    .is_some_and(|next| visited.contains(&next))
-            {
-                let problem = "The source gave the same page twice; \
-                    this tool's `pages` may name the wrong `param`.";
-                return Err(Error::Explained(problem.to_owned()));
+            let page = items_of(&page)?;
+            let next = turner.next(&reply, &visited[visited.len() - 1], page.len())?;
+            let leads_back = matches!(&next, Next::Page(next) if visited.contains(next));
+            let before = &items[items.len().saturating_sub(page.len())..];
+            match !page.is_empty() && page.iter().eq(before) {
+                true if leads_back => return Err(same_page_twice()),
+                // Some services give their last page for any number beyond it.
+                true if turner.counts() => break None,
+                _ => items.extend(page.into_iter().map(String::from)),
             }
-            if let Some(path) = &paging.next
-                && select::pick(reply.body.trim(), path)
-                    .is_some_and(|json| json.parse::<u64>().is_ok_and(|page| page > 0))
-            {
-                return Err(Error::Explained(format!(
-                    "`{path}` is a number, not a URL; this tool's `pages` needs `cursor` and `param` in place of `next`."
-                )));
-            }
-            items.extend(page.into_iter().map(|item| item.get().to_owned()));
-            let Some(next) = paging
-                .next_url(&reply, request.request.url())
-                .filter(|next| !visited.contains(next))
-            else {
-                break paging.misplaced(&reply);
+            let next = match next {
+                Next::End(note) => break note,
+                Next::Page(_) if leads_back || items.len() > shape.caps.rows => break None,
+                Next::Page(next) => next,
             };
-            if items.len() > shape.caps.rows {
-                break None;
-            } else if next.origin() != self.base.origin() {
-                break Some("The next page is at another origin, and was not read.".to_owned());
-            } else if visited.len() >= paging.max.unwrap_or(DEFAULT_MAX_PAGES)
+            if visited.len() >= pages.max.unwrap_or(DEFAULT_MAX_PAGES)
                 || items.iter().map(String::len).sum::<usize>() > MAX_JOINED_BYTES
             {
                 break Some(format!("Only the first {} pages were read.", visited.len()));
             }
-            visited.push(next.clone());
-            *request.request.url_mut() = next;
+            turner.turn(&mut request.request, &next);
+            visited.push(next);
             reply = self.fetch(operation, request).await.map_err(|failure| failure.cause)?;
         };
         Ok((format!("[{}]", items.join(",")), unread))
     }
-}
 
-impl Pages {
-    /// The note for an answer that has no next page where the tool looks, but seems to name one elsewhere.
-    fn misplaced(&self, reply: &Reply) -> Option<String> {
-        let path = self.next.as_ref().or(self.cursor.as_ref());
-        if path.is_some_and(|path| select::pick(reply.body.trim(), path).is_some()) {
-            return None;
+    /// The result for the place that `pager` is at.
+    pub(super) async fn one_page(
+        &self,
+        operation: &Plan,
+        pages: &Pages,
+        shape: &Shape,
+        request: &mut Prepared,
+        pager: &Pager<'_>,
+    ) -> Result<String, Error> {
+        let turner = Turner::new(pages, &request.request);
+        turner.turn(&mut request.request, &pager.page);
+        let reply = self.fetch(operation, request).await.map_err(|failure| failure.cause)?;
+        let page = reply.selected(operation, shape)?;
+        super::require_some_field(shape, &page)?;
+        let mut items = items_of(&page)?;
+        let mut next = turner.next(&reply, &pager.page, items.len())?;
+        let leads_back =
+            matches!(&next, Next::Page(next) if *next == pager.page || next.is_empty());
+        match pager.is_repeated(&items) {
+            true if leads_back => return Err(same_page_twice()),
+            true if turner.counts() => {
+                items.clear();
+                next = Next::End(None);
+            }
+            _ if leads_back => next = Next::End(None),
+            _ => {}
         }
-        let own = path.and_then(|path| path.rsplit('.').next());
-        let is_pointer = |name: &str| {
-            Some(name) == own
-                || POINTERS
-                    .split(' ')
-                    .any(|usual| name.replace('_', "").eq_ignore_ascii_case(usual))
+        let redact = |text| self.redact(text, &request.secrets);
+        let origin = Origin::Service { redact: &redact, is_lenient: self.is_lenient };
+        let mut portion = pager.take(shape, &items, origin)?;
+        let next = match &next {
+            _ if portion.end < items.len() => Some((pager.page.as_str(), portion.end)),
+            Next::Page(page) => Some((page.as_str(), 0)),
+            Next::End(note) => {
+                portion.notes.extend(note.clone());
+                None
+            }
         };
-        let outer = raw::sorted_members(&reply.body)?;
-        let inner = outer.iter().filter_map(|(_, json)| raw::sorted_members(json)).flatten();
-        let (name, _) = inner
-            .chain(outer.clone())
-            .find(|(name, json)| is_pointer(name) && !ENDS.contains(json))?;
-        Some(format!(
-            "There may be more pages: the answer has `{name}` where this tool's `pages` does not look."
-        ))
-    }
-
-    fn next_url(&self, reply: &Reply, current: &Url) -> Option<Url> {
-        let text_at = |path: &str| {
-            let json = select::pick(reply.body.trim(), path)?;
-            let number = || json.parse::<f64>().is_ok().then(|| json.to_owned());
-            raw::text(json).map(String::from).or_else(number).filter(|text| !text.is_empty())
-        };
-        if let Some(path) = &self.next {
-            return reply.url.join(&text_at(path).filter(|url| url != "0")?).ok();
-        }
-        if let Some(path) = &self.cursor {
-            let mut next = current.clone();
-            set_query(&mut next, self.param.as_deref().unwrap_or("cursor"), &text_at(path)?);
-            return Some(next);
-        }
-        let headers = reply.headers.get_all(LINK).iter();
-        let mut headers = headers.map(|header| String::from_utf8_lossy(header.as_bytes()));
-        headers.find_map(|header| reply.url.join(link::next(&header)?).ok())
+        Ok(pager.finish(portion, next))
     }
 }

@@ -8,7 +8,8 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use super::{Placeholder, Query};
-use crate::Argument;
+use crate::paging::Pager;
+use crate::{Argument, Caller, Error};
 
 pub type Plan = crate::operation::Plan<Query>;
 
@@ -20,21 +21,46 @@ pub enum Abort<E> {
     /// The only step after which a change may stand.
     Commit(E),
     /// The database did its part, and the rows are not a result.
-    Rows(crate::Error),
+    Rows(Error),
 }
 
-/// The value to bind for `placeholder`.
-pub fn bound<'a>(placeholder: Placeholder, arguments: &[&'a dyn Argument]) -> Cow<'a, Value> {
-    use Placeholder::{List, Member, Members, NullTest};
-    let (Placeholder::Value(position, _)
-    | List(position, _)
-    | Member(position, _)
-    | Members(position, _)
-    | NullTest(position)) = placeholder;
-    let value = arguments[position].value();
-    match placeholder {
-        Member(..) if !value.is_array() => Cow::Owned(vec![value.into_owned()].into()),
-        Members(..) if !value.is_array() => Cow::Owned(Value::Array(Vec::new())),
-        _ => value,
+/// One call of a query.
+pub struct Call<'a> {
+    pub query: &'a Plan,
+    pub arguments: &'a [&'a dyn Argument],
+    pager: Option<Pager<'a>>,
+}
+
+impl<'a> Call<'a> {
+    pub fn new(
+        query: &'a Plan,
+        arguments: &'a [&'a dyn Argument],
+        caller: &'a dyn Caller,
+    ) -> Result<Self, Error> {
+        let text = || query.statements().iter().map(|statement| statement.text.as_str()).collect();
+        let pager = Pager::resume(query.returns.as_ref(), text, arguments, caller)?;
+        Ok(Self { query, arguments, pager })
+    }
+
+    fn offset(&self) -> usize {
+        self.pager.as_ref().and_then(|pager| pager.page.parse().ok()).unwrap_or(0)
+    }
+
+    /// The value to bind for `placeholder`.
+    pub fn bound(&self, placeholder: Placeholder) -> Cow<'a, Value> {
+        use Placeholder::{List, Member, Members, NullTest, Offset};
+        let value = match placeholder {
+            Offset => return Cow::Owned(self.offset().into()),
+            Placeholder::Value(position, _)
+            | List(position, _)
+            | Member(position, _)
+            | Members(position, _)
+            | NullTest(position) => self.arguments[position].value(),
+        };
+        match placeholder {
+            Member(..) if !value.is_array() => Cow::Owned(vec![value.into_owned()].into()),
+            Members(..) if !value.is_array() => Cow::Owned(Value::Array(Vec::new())),
+            _ => value,
+        }
     }
 }

@@ -2,10 +2,11 @@
 
 use catalogen_rules::raw;
 
-use super::Plan;
-use crate::Error;
+use super::{Call, Plan};
+use crate::paging::Pager;
 use crate::shape::Origin;
-use crate::sql::Effect;
+use crate::sql::{Effect, ROWS_AROUND_A_PAGE};
+use crate::{Error, Shape};
 
 /// What a column holds that JSON cannot.
 #[derive(Debug, thiserror::Error)]
@@ -20,6 +21,7 @@ pub enum Undecodable {
 }
 
 pub struct Rows<'a> {
+    call: &'a Call<'a>,
     query: &'a Plan,
     /// The index and the name of each column that `returns` uses. Others are never decoded.
     columns: Vec<(usize, String)>,
@@ -28,7 +30,11 @@ pub struct Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
-    pub fn new<'n>(query: &'a Plan, names: impl Iterator<Item = &'n str>) -> Result<Self, Error> {
+    pub fn new<'n>(
+        call: &'a Call<'a>,
+        names: impl Iterator<Item = &'n str>,
+    ) -> Result<Self, Error> {
+        let query = call.query;
         let is_used = |(_, name): &(usize, &str)| {
             query.returns.as_ref().is_some_and(|shape| shape.uses_column(name))
         };
@@ -53,20 +59,22 @@ impl<'a> Rows<'a> {
                     .to_owned(),
             ));
         }
-        Ok(Self { columns, ..Self::none(query) })
+        Ok(Self { columns, ..Self::none(call) })
     }
 
     /// For a query that gave no row.
-    pub fn none(query: &'a Plan) -> Self {
-        Self { query, columns: Vec::new(), rows: Vec::new(), bytes: 0 }
+    pub fn none(call: &'a Call<'a>) -> Self {
+        Self { call, query: call.query, columns: Vec::new(), rows: Vec::new(), bytes: 0 }
     }
 
     /// Whether another row could change the result. One beyond the cap shows that there are more.
     pub fn wants_more(&self) -> bool {
         self.query.returns.as_ref().is_some_and(|shape| match shape.is_list() {
             true => {
-                self.rows.len() <= shape.caps.rows
-                    && self.bytes <= shape.caps.bytes.saturating_mul(16)
+                let further = if self.call.pager.is_some() { ROWS_AROUND_A_PAGE } else { 1 };
+                let is_small = self.bytes <= shape.caps.bytes.saturating_mul(16);
+                self.rows.len() < shape.caps.rows.saturating_add(further)
+                    && (is_small || self.rows.len() < further)
             }
             false => self.rows.len() < 2,
         })
@@ -94,6 +102,14 @@ impl<'a> Rows<'a> {
         Ok(())
     }
 
+    fn page(&self, pager: &Pager<'_>, shape: &Shape, origin: Origin<'_>) -> Result<String, Error> {
+        let rows = Vec::from_iter(self.rows.iter().map(String::as_str));
+        let portion = pager.take(shape, &rows, origin)?;
+        let has_more = portion.end < rows.len() || !self.wants_more();
+        let last_shown = (self.call.offset() + portion.end).saturating_sub(1).to_string();
+        Ok(pager.finish(portion, has_more.then_some((&last_shown, 1))))
+    }
+
     /// `changed` counts the rows that each statement touched. Half a transfer is worse than none,
     /// so a write that reports nothing else fails if any `update` misses.
     pub fn finish(self, changed: &[u64], origin: Origin<'_>) -> Result<String, Error> {
@@ -114,6 +130,9 @@ impl<'a> Rows<'a> {
             let is_done = steps().any(did_something) && !has_missed;
             return is_done.then(|| "null".to_owned()).ok_or_else(unmatched);
         };
+        if let Some(pager) = &self.call.pager {
+            return self.page(pager, shape, origin);
+        }
         let unread = (shape.is_list() && !self.wants_more() && self.rows.len() <= shape.caps.rows)
             .then(|| "Later rows were not read.".to_owned());
         match &self.rows[..] {

@@ -158,7 +158,7 @@ impl Checker<'_> {
             }
             "id" => (Kind::String, "The article's id, from a search.", json!({})),
             "section" => (Kind::String, "Only this section, as a hit names it.", json!({})),
-            "cursor" => (Kind::String, "`next_cursor` from the page before.", json!({})),
+            "cursor" => (Kind::String, crate::check::paging::CURSOR_DESCRIPTION, json!({})),
             "tags" => (
                 Kind::List(Box::new(Kind::String.into())),
                 "Only articles with all these tags.",
@@ -313,7 +313,12 @@ impl Checker<'_> {
         }
         fields.extend(is_paged(draft).then(|| optional_text("next_cursor")));
         let result = self.hoist(&format!("{} result", draft.name), record(fields));
-        Returns { ty: result.into(), envelope: Envelope::None, caps: Caps::default() }
+        Returns {
+            ty: result.into(),
+            envelope: Envelope::None,
+            caps: Caps::default(),
+            internal_caps: Caps::default(),
+        }
     }
 }
 

@@ -1,13 +1,17 @@
 //! A source with `http:`, and the requests to it.
 
 mod clear;
+mod pages;
 mod request;
 
+use catalogen_backends::Envelope;
 use catalogen_backends::rest::{self, Auth, Pattern, Settings};
 use catalogen_backends::variables::Piece;
 use catalogen_rules::name;
 
+use super::draft::Draft;
 use super::{Checker, Location};
+use crate::model::Source;
 
 impl Checker<'_> {
     pub(super) fn service(&mut self, at: Location<'_>, settings: &Settings) {
@@ -31,6 +35,18 @@ impl Checker<'_> {
         for (name, value) in &settings.headers {
             self.header(at.get("headers"), name, &value.as_str().into());
             self.personal_setting(at.get("headers").get(name), value);
+        }
+    }
+
+    /// A record from a lenient source must be able to say which fields were left out of it.
+    fn room_for_notes(&self, draft: &mut Draft<'_>, source: &str) {
+        if matches!(self.sources.get(source), Some(Source::Rest(settings)) if settings.lenient)
+            && let Some(returns) = &mut draft.returns
+            && returns.envelope == Envelope::None
+            && let Some(fields) = returns.ty.fields(&self.types)
+            && fields.iter().all(|field| field.name != "truncated")
+        {
+            returns.envelope = Envelope::Trimmed;
         }
     }
 

@@ -1,14 +1,14 @@
 //! `http:` on a tool or a resource. The request is checked in place, and completed with the
 //! parameters that it does not place itself.
 
-use catalogen_backends::rest::{self, Body, Pages, Pattern, Request};
+use catalogen_backends::rest::{self, Body, Pattern, Request};
 use catalogen_rules::name;
 use serde_json::{Map, Value};
 
 use crate::check::draft::{Draft, returns_file};
 use crate::check::{Checker, Location};
+use crate::model::Action;
 use crate::model::source::Family;
-use crate::model::{Action, Kind};
 
 impl Checker<'_> {
     pub(in crate::check) fn request(
@@ -33,9 +33,6 @@ impl Checker<'_> {
         request.idempotent = idempotent.or((is_read_only && !is_safe).then_some(true));
         request.is_download = returns_file(draft);
         self.statuses(at.get("errors"), &mut request);
-        if let Some(pages) = &request.pages {
-            self.pages(at.get("pages"), pages, draft);
-        }
         self.pairs(draft, at.get("query"), &request.query);
         self.pairs(draft, at.get("form"), &request.form);
         let after_path = self.path(draft, at.get(method), request.path_mut()?);
@@ -63,6 +60,8 @@ impl Checker<'_> {
         self.clear(draft, at.get("clear"), &request);
         self.styles(at.get("styles"), &request);
         request.parameters = draft.params.iter().map(|param| param.name.clone()).collect();
+        self.pages(draft, at, &request);
+        self.room_for_notes(draft, &request.source);
         source.map(|()| Action::Rest(request.into()))
     }
 
@@ -287,26 +286,5 @@ impl Checker<'_> {
                 ),
             }
         }
-    }
-
-    fn pages(&mut self, at: Location<'_>, pages: &Pages, draft: &Draft<'_>) {
-        if draft
-            .returns
-            .as_ref()
-            .is_some_and(|returns| !matches!(returns.ty.kind, Kind::List(_) | Kind::Any))
-            || !draft.at.get("returns").exists
-        {
-            self.absent(
-                at.key(),
-                "pages are joined into one list",
-                "declare one, as in `returns: [Order]`",
-            );
-        }
-        let keys = [
-            ("next", pages.next.is_some()),
-            ("link_header", pages.link_header),
-            ("cursor", pages.cursor.is_some()),
-        ];
-        self.exactly_one(at, "`pages`", &keys);
     }
 }

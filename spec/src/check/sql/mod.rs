@@ -92,6 +92,11 @@ impl Checker<'_> {
 
         let compiler = Compiler { dialect, params: &draft.params, types: &self.types };
         let query = match statements[..] {
+            [only] if sql.paging && is_read_only => {
+                let rows = draft.returns.as_ref().map_or(1, |returns| returns.caps.rows);
+                let page = compiler.page(only, rows);
+                Query::Read(self.rule(at, page)?)
+            }
             [only] if is_read_only => Query::Read(compiler.statement(only)),
             _ => Query::Write(statements.iter().map(|tokens| compiler.step(tokens)).collect()),
         };
@@ -101,6 +106,9 @@ impl Checker<'_> {
             && let Some(returns) = &draft.returns
         {
             self.columns_fit(at, &columns, &returns.ty);
+        }
+        if sql.paging {
+            self.paging(draft, draft.at.get("sql").get("paging"));
         }
         source.map(|()| Action::Sql { source: sql.source.clone(), query })
     }

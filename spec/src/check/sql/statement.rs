@@ -1,6 +1,7 @@
 //! Compiles one statement's `:name` parameters into what its database takes.
 
 use catalogen_backends::sql::{self, Effect, Placeholder, Statement};
+use catalogen_rules::Invalid;
 
 use super::lexer::Token;
 use super::lint;
@@ -34,6 +35,37 @@ impl Compiler<'_> {
         }
         statement.text = statement.text.trim_start().to_owned();
         statement
+    }
+
+    /// Compiles a statement that reads one page of `rows` rows.
+    pub fn page(&self, tokens: &[Token<'_>], rows: usize) -> Result<Statement, Invalid> {
+        let mut depth = 0;
+        let outermost = tokens.iter().filter(|token| {
+            depth += i32::from(token.text == "(") - i32::from(token.text == ")");
+            depth == 0
+        });
+        let outermost = Vec::from_iter(outermost);
+        let is_order =
+            |[first, second]: &[&Token<'_>; 2]| first.is(&["order"]) && second.is(&["by"]);
+        let order = outermost.array_windows().position(is_order).ok_or_else(|| {
+            Invalid::new(
+                "without an order, pages could miss rows or repeat them",
+                "end the query with `order by`, and that with a unique column",
+            )
+        })?;
+        let is_later_clause = |token: &&&Token<'_>| token.is(&["limit", "offset", "fetch", "for"]);
+        if let Some(clause) = outermost[order..].iter().find(is_later_clause) {
+            return Err(Invalid::new(
+                format!("`paging` adds its own limit, and cannot follow `{}`", clause.text),
+                "remove that clause, and give the size of a page as `max_rows`",
+            ));
+        }
+        let mut statement = self.statement(tokens);
+        statement.placeholders.push(Placeholder::Offset);
+        let offset = (self.dialect.placeholder)(statement.placeholders.len());
+        let limit = rows.saturating_add(sql::ROWS_AROUND_A_PAGE);
+        statement.text += &format!(" limit {limit} offset {offset}");
+        Ok(statement)
     }
 
     /// Compiles a statement of a write, whose effect decides whether the write has done anything.
