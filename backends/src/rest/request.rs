@@ -74,6 +74,10 @@ pub struct Request {
     #[serde(skip_deserializing)]
     #[schemars(skip)]
     pub idempotent: Option<bool>,
+    /// A GraphQL document, which is sent with the arguments as its variables.
+    #[serde(skip_deserializing)]
+    #[schemars(skip)]
+    pub graphql: Option<String>,
     /// Whether the answer is a file.
     #[serde(skip_deserializing)]
     #[schemars(skip)]

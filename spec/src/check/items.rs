@@ -50,7 +50,7 @@ impl<'a> Checker<'a> {
         resources: &[Item],
     ) -> Option<Item> {
         let common = written.common();
-        let syntax::Tool { search, get, http, sql, rust, .. } = written;
+        let syntax::Tool { search, get, http, graphql, sql, rust, .. } = written;
         let mut draft = self.draft(name, at, &common);
         if written.internal {
             self.misplaced(
@@ -76,6 +76,7 @@ impl<'a> Checker<'a> {
             ("search", search.is_some()),
             ("get", get.is_some()),
             ("http", http.is_some()),
+            ("graphql", graphql.is_some()),
             ("sql", sql.is_some()),
             ("rust", *rust),
         ];
@@ -92,7 +93,7 @@ impl<'a> Checker<'a> {
                     (written.max_rows, written.max_bytes),
                     !rust,
                 );
-                key.and_then(|_| self.live(&mut draft, http, sql, written.idempotent))
+                key.and_then(|_| self.live(&mut draft, http, graphql, sql, written.idempotent))
             }
         };
         if let Some(confirm) = &written.confirm {

@@ -5,6 +5,7 @@ mod claims;
 mod declarations;
 mod draft;
 mod files;
+mod graphql;
 mod head;
 mod items;
 mod location;

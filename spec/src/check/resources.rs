@@ -19,7 +19,7 @@ impl<'a> Checker<'a> {
         written: &syntax::Resource,
     ) -> Option<Item> {
         let common = written.common();
-        let syntax::Resource { text, file, article, http, sql, rust, .. } = written;
+        let syntax::Resource { text, file, article, http, graphql, sql, rust, .. } = written;
         let mut draft = self.draft(name, at, &common);
         draft.read_only = Some(true);
         self.parameters(&mut draft, &common);
@@ -29,6 +29,7 @@ impl<'a> Checker<'a> {
             ("file", file.is_some()),
             ("article", article.is_some()),
             ("http", http.is_some()),
+            ("graphql", graphql.is_some()),
             ("sql", sql.is_some()),
             ("rust", *rust),
         ];
@@ -77,7 +78,7 @@ impl<'a> Checker<'a> {
                 (written.max_rows, written.max_bytes),
                 !rust,
             );
-            self.live(&mut draft, http, sql, None)
+            self.live(&mut draft, http, graphql, sql, None)
         };
         let cache = self.duration(at.get("cache"), &written.cache);
         self.finish(draft, &common, Role::Resource { uri: uri?, mime_type, cache }, action)
@@ -150,17 +151,19 @@ impl<'a> Checker<'a> {
         Some(Action::File { path, bytes, is_text })
     }
 
-    /// What tools and resources can both do: `http`, `sql`, or else `rust`.
+    /// What tools and resources can both do: `http`, `graphql`, `sql`, or else `rust`.
     pub(super) fn live(
         &mut self,
         draft: &mut Draft<'_>,
         http: &Option<Request>,
+        graphql: &Option<syntax::GraphQl>,
         sql: &Option<syntax::Sql>,
         idempotent: Option<bool>,
     ) -> Option<Action> {
-        match (http, sql) {
-            (Some(http), _) => self.request(draft, http.clone(), idempotent),
-            (_, Some(sql)) => self.query(draft, sql),
+        match (http, graphql, sql) {
+            (Some(http), ..) => self.request(draft, http.clone(), idempotent),
+            (_, Some(graphql), _) => self.graphql(draft, graphql, idempotent),
+            (.., Some(sql)) => self.query(draft, sql),
             _ => {
                 self.misplaced(
                     draft.at,

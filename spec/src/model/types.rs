@@ -54,6 +54,18 @@ impl From<Kind> for Type {
 }
 
 impl Type {
+    /// Itself, or the type that it only adds constraints to.
+    pub fn plain<'a>(&'a self, types: &'a Types) -> &'a Self {
+        match &self.kind {
+            Kind::Named(name)
+                if let Some(Named { body: Body::Newtype(inner), .. }) = types.get(name) =>
+            {
+                inner.plain(types)
+            }
+            _ => self,
+        }
+    }
+
     /// Its fields, if it is a record.
     pub fn fields<'a>(&self, types: &'a Types) -> Option<&'a [Field]> {
         let Kind::Named(name) = &self.kind else { return None };

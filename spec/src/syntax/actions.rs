@@ -1,5 +1,6 @@
 //! The keys that `check` compiles into actions. `http` needs none: it is read as the action itself.
 
+use catalogen_backends::rest::Pages;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 use serde_untagged::UntaggedEnumVisitor;
@@ -50,6 +51,25 @@ impl Lookup {
     pub fn details(&self) -> Option<&LookupDetails> {
         if let Self::Detailed(details) = self { Some(details) } else { None }
     }
+}
+
+/// A GraphQL query or mutation.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct GraphQl {
+    /// A source with `http`.
+    pub source: String,
+    /// The endpoint below the source's URL, such as `/graphql`, unless that URL is the endpoint.
+    pub path: Option<String>,
+    /// The document, which is sent as it is. Its variables are the parameters.
+    pub query: String,
+    /// The part of `data` that is the result, such as `customer.orders.nodes`.
+    pub select: Option<String>,
+    /// Gives one page at a time. This adds the parameter `cursor`, and `next_cursor` to results.
+    #[serde(default)]
+    pub paging: bool,
+    /// How to get further pages, where the service has no `pageInfo`. Paths start below `data`, and parameters are variables.
+    pub pages: Option<Pages>,
 }
 
 /// SQL on a database.

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use crate::model::Source;
 
-pub use actions::{Lookup, Sql};
+pub use actions::{GraphQl, Lookup, Sql};
 pub use types::{Details, TypeDefinition, TypeSpec};
 
 /// A catalogen catalog: the tools, resources and prompts of one MCP server.
@@ -89,7 +89,7 @@ pub struct Common<'a> {
 }
 
 item! {
-    /// A tool. It does one of `search`, `get`, `http`, `sql` and `rust`.
+    /// A tool. It does one of `search`, `get`, `http`, `graphql`, `sql` and `rust`.
     Tool {
         /// Searches a source of articles.
         pub search: Option<Lookup>,
@@ -97,6 +97,8 @@ item! {
         pub get: Option<Lookup>,
         /// Calls a REST service.
         pub http: Option<Request>,
+        /// Sends a GraphQL query or mutation.
+        pub graphql: Option<GraphQl>,
         /// Runs SQL.
         pub sql: Option<Sql>,
         /// Calls a method that you write. It needs `catalogen generate`.
@@ -127,7 +129,7 @@ item! {
 }
 
 item! {
-    /// A resource. Its contents come from one of `text`, `file`, `article`, `http`, `sql` and `rust`.
+    /// A resource. Its contents come from one of `text`, `file`, `article`, `http`, `graphql`, `sql` and `rust`.
     Resource {
         /// Its URI. Each `{variable}` is a parameter, a string unless `params` says otherwise.
         pub uri: Option<String>,
@@ -139,6 +141,8 @@ item! {
         pub article: Option<String>,
         /// Calls a REST service.
         pub http: Option<Request>,
+        /// Sends a GraphQL query or mutation.
+        pub graphql: Option<GraphQl>,
         /// Runs SQL.
         pub sql: Option<Sql>,
         /// Calls a method that you write. It needs `catalogen generate`.

@@ -11,7 +11,7 @@ use super::arguments::Arguments;
 use super::body::BodyPermit;
 use super::secrets::{Secrets, set_header};
 use super::styles::{self, Pairs};
-use super::{Service, clear};
+use super::{Service, clear, graphql};
 use crate::rest::placeholder::{self, Part};
 use crate::rest::{Body, Pattern, Request, Style};
 use crate::{Argument, Caller, Error, caller};
@@ -103,6 +103,9 @@ fn body(
         return bytes.map(Some).map_err(|_| Error::Explained(format!("`{name}` must be Base64.")));
     }
     let (body, media_type) = match &operation.json {
+        _ if let Some(document) = &operation.graphql => {
+            (Some(graphql::body(document, arguments)), "application/json")
+        }
         Some(Body(template)) => (json_body(template, operation, arguments)?, "application/json"),
         None if operation.pages.as_ref().is_some_and(|pages| pages.in_body) => {
             (Some("{}".to_owned()), "application/json")
@@ -164,7 +167,9 @@ fn url(
         }
     }
     let mut url = base.clone();
-    url.set_path(&path);
+    if !pattern.parts.is_empty() {
+        url.set_path(&path);
+    }
     let fixed: Vec<_> = base.query_pairs().map(|(name, _)| name.into_owned()).collect();
     let Pairs(own) = pairs(&operation.query, operation, arguments, &fixed)?;
     match base.query() {

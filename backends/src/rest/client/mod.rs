@@ -9,6 +9,7 @@ mod exchange;
 mod failure;
 mod get;
 mod grant;
+mod graphql;
 mod link;
 mod open;
 mod page;

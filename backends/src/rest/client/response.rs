@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 use super::body::{self, Unread, media_type};
 use super::encode::Prepared;
 use super::page::Page;
-use super::{Plan, Service, failure, reason};
+use super::{Plan, Service, failure, graphql, reason};
 use crate::outcome::{Failure, Outcome};
 use crate::shape::select;
 use crate::{Error, Shape};
@@ -45,7 +45,9 @@ impl Service {
             // The catalog's messages are about the write, not about the page that it led to.
             let own = operation.errors.get(response.status().as_str());
             let own = own.filter(|_| outcome != Outcome::Done || !request.is_write).cloned();
-            return Err(outcome.because(self.refusal(response, own, advice, request).await));
+            return Err(
+                outcome.because(self.refusal(response, own, advice, operation, request).await)
+            );
         }
         let mut reply = self.read(response, operation, request).await?;
         match self.disguised_failure(&mut reply, operation, request) {
@@ -108,6 +110,15 @@ impl Service {
             let problem = self.objection_to_text(body, operation, request)?;
             return Some(Outcome::Unknown.because(Error::Explained(problem)));
         }
+        let failed = |outcome: Outcome, holder: &str| {
+            let reason = reason::of_json(holder, |text| self.redact(text, &request.secrets));
+            let reason = reason.map_or(".".to_owned(), |reason| format!(": {reason}"));
+            outcome.because(Error::Explained(format!("`{}` reported a failure{reason}", self.name)))
+        };
+        if operation.graphql.is_some() {
+            let (outcome, holder) = graphql::failure(body, request.is_write)?;
+            return Some(failed(outcome, holder));
+        }
         let is_declared = |name: &str| operation.declares(name);
         let is_shown = operation.returns.is_some();
         let outcome = match (&self.failure, &members) {
@@ -120,13 +131,7 @@ impl Service {
             (None, None) => failure::of_batch(body)?,
         };
         let place = self.failure.as_ref().and_then(|rule| rule.message.as_ref());
-        let holder = place.and_then(|place| select::pick(body, place)).unwrap_or(body);
-        let reason = reason::of_json(holder, |text| self.redact(text, &request.secrets));
-        let reason = reason.map_or(".".to_owned(), |reason| format!(": {reason}"));
-        Some(
-            outcome
-                .because(Error::Explained(format!("`{}` reported a failure{reason}", self.name))),
-        )
+        Some(failed(outcome, place.and_then(|place| select::pick(body, place)).unwrap_or(body)))
     }
 
     fn objection_to_text(
@@ -162,12 +167,15 @@ impl Service {
         mut response: Response,
         own_message: Option<String>,
         advice: &str,
+        operation: &Plan,
         request: &Prepared,
     ) -> Error {
         let name = &self.name;
         let status = response.status();
         let headers = std::mem::take(response.headers_mut());
         let body = body::text(&headers, &body::read_start(response).await);
+        let redact = |text| self.redact(text, &request.secrets);
+        let errors = operation.graphql.as_ref().and_then(|_| graphql::errors(body.trim()));
         let message = match status {
             _ if let Some(message) = own_message => message,
             StatusCode::FORBIDDEN if self.acts_as_caller() => {
@@ -183,8 +191,10 @@ impl Service {
                 ),
                 _ => format!("`{name}` is getting too many requests.{advice}"),
             },
+            _ if let Some(reason) = errors.and_then(|errors| reason::of_json(errors, redact)) => {
+                format!("`{name}` answered {status}: {reason}")
+            }
             _ if status.is_client_error() => {
-                let redact = |text| self.redact(text, &request.secrets);
                 let is_plain = media_type(&headers).is_some_and(|kind| kind == "text/plain");
                 let first_line =
                     body.lines().next().filter(|line| is_plain && !line.starts_with('{'));
@@ -233,6 +243,9 @@ impl Reply {
             (Some(json), Some(path)) => match select::pick(json, path) {
                 Some(picked) => Ok(picked.into()),
                 None if selects_first_of_none(json, path) => Ok("null".into()),
+                None if operation.graphql.is_some() && graphql::ends_before(json, path) => {
+                    Err(Error::nothing_matches())
+                }
                 None => Err(Error::Explained(format!(
                     "The source's answer has no `{path}`, which this tool selects."
                 ))),

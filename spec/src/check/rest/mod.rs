@@ -39,7 +39,7 @@ impl Checker<'_> {
     }
 
     /// A record from a lenient source must be able to say which fields were left out of it.
-    fn room_for_notes(&self, draft: &mut Draft<'_>, source: &str) {
+    pub(super) fn room_for_notes(&self, draft: &mut Draft<'_>, source: &str) {
         if matches!(self.sources.get(source), Some(Source::Rest(settings)) if settings.lenient)
             && let Some(returns) = &mut draft.returns
             && returns.envelope == Envelope::None

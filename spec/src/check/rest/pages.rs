@@ -8,7 +8,12 @@ use crate::check::{Checker, Location};
 use crate::model::Kind;
 
 impl Checker<'_> {
-    pub(super) fn pages(&mut self, draft: &mut Draft<'_>, at: Location<'_>, request: &Request) {
+    pub(in crate::check) fn pages(
+        &mut self,
+        draft: &mut Draft<'_>,
+        at: Location<'_>,
+        request: &Request,
+    ) {
         let is_list = |kind: &Kind| matches!(kind, Kind::List(_) | Kind::Any);
         match &request.pages {
             Some(pages) => self.way_to_next_page(at.get("pages"), pages, request),
