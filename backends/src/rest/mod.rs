@@ -11,7 +11,7 @@ pub use catalogen_rules::name::is_secret as is_secret_name;
 #[cfg(feature = "rest")]
 pub use client::{Download, Fetched, Service, is_refusal_path};
 pub use placeholder::Pattern;
-pub use request::{Body, CLEAR, Pages, Request, Style};
+pub use request::{Body, CLEAR, File, Pages, Request, Style};
 #[cfg(feature = "url")]
 pub use settings::base_url;
 pub use settings::{ApiKey, Auth, Basic, FailureRule, OAuth, Settings};

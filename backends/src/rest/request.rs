@@ -46,6 +46,12 @@ pub struct Request {
     #[serde(default, deserialize_with = "pairs")]
     #[schemars(with = "Option<Pairs>", !default)]
     pub form: Vec<(String, Pattern)>,
+    /// Sends `form` as `multipart/form-data`. `files` implies it.
+    #[serde(default)]
+    pub multipart: bool,
+    /// Files to send in a multipart body, by the names of their fields.
+    #[serde(default)]
+    pub files: IndexMap<String, File>,
     /// The string parameter whose Base64 is the body. Give its `Content-Type` under `headers`.
     pub bytes: Option<String>,
     /// Places in the body that the model may empty, such as `due` or `ticket.due`. This adds the parameter `clear`.
@@ -152,6 +158,18 @@ impl From<&str> for Body {
     fn from(json: &str) -> Self {
         Self(serde_json::from_str(json).expect("a body is JSON"))
     }
+}
+
+/// A file in a multipart body, with one of `bytes` and `text`.
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct File {
+    /// The string parameter whose Base64 is its contents.
+    pub bytes: Option<String>,
+    /// The string parameter that is its contents.
+    pub text: Option<String>,
+    /// Its name, such as "{file_name}". Its type follows from the extension.
+    pub name: Pattern,
 }
 
 /// How a list or an object goes into a query or a form.

@@ -1,8 +1,10 @@
 use std::borrow::Cow;
 
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD;
 use serde_json::Value;
 
-use crate::Argument;
+use crate::{Argument, Error};
 
 /// A call's arguments, as placeholders name them.
 #[derive(Clone, Copy)]
@@ -16,5 +18,12 @@ impl<'a> Arguments<'a> {
     pub fn get(self, name: &str) -> Option<Cow<'a, Value>> {
         let position = self.names.iter().position(|known| known == name)?;
         Some(self.values[position].value()).filter(|value| !value.is_null())
+    }
+
+    /// What an argument has as Base64, which may be broken into lines.
+    pub fn bytes(self, name: &str) -> Result<Option<Vec<u8>>, Error> {
+        let Some(encoded) = self.get(name) else { return Ok(None) };
+        let bytes = STANDARD.decode(encoded.as_str().unwrap_or_default().replace(['\r', '\n'], ""));
+        bytes.map(Some).map_err(|_| Error::Explained(format!("`{name}` must be Base64.")))
     }
 }

@@ -1,7 +1,5 @@
 //! Puts arguments into a request, each staying inside its own place.
 
-use base64::Engine as _;
-use base64::engine::general_purpose::STANDARD;
 use catalogen_rules::encode_segment;
 use reqwest::header::{ACCEPT, CONTENT_LENGTH, CONTENT_TYPE, HeaderMap, HeaderValue};
 use reqwest::{Method, Url};
@@ -11,7 +9,7 @@ use super::arguments::Arguments;
 use super::body::BodyPermit;
 use super::secrets::{Secrets, set_header};
 use super::styles::{self, Pairs};
-use super::{Service, clear, graphql};
+use super::{Service, clear, graphql, multipart};
 use crate::rest::placeholder::{self, Part};
 use crate::rest::{Body, Pattern, Request, Style};
 use crate::{Argument, Caller, Error, caller};
@@ -98,9 +96,13 @@ fn body(
 ) -> Result<Option<Vec<u8>>, Error> {
     if let Some(name) = &operation.bytes {
         headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/octet-stream"));
-        let encoded = arguments.get(name).unwrap_or_default();
-        let bytes = STANDARD.decode(encoded.as_str().unwrap_or_default());
-        return bytes.map(Some).map_err(|_| Error::Explained(format!("`{name}` must be Base64.")));
+        return Ok(Some(arguments.bytes(name)?.unwrap_or_default()));
+    }
+    if operation.multipart {
+        let Pairs(fields) = pairs(&operation.form, operation, arguments, &[])?;
+        let (media_type, body) = multipart::body(operation, &fields, arguments)?;
+        headers.insert(CONTENT_TYPE, media_type.parse().map_err(Error::internal)?);
+        return Ok(Some(body));
     }
     let (body, media_type) = match &operation.json {
         _ if let Some(document) = &operation.graphql => {
@@ -195,7 +197,7 @@ fn segment(name: &str, value: Option<&Value>) -> Result<String, Error> {
 }
 
 /// `None` if an argument that it needs is absent.
-fn filled(parts: &[Part], arguments: Arguments<'_>) -> Result<Option<Value>, Error> {
+pub(super) fn filled(parts: &[Part], arguments: Arguments<'_>) -> Result<Option<Value>, Error> {
     if let [Part::Placeholder(name)] = parts {
         return Ok(arguments
             .get(name)

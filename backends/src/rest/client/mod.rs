@@ -11,6 +11,7 @@ mod get;
 mod grant;
 mod graphql;
 mod link;
+mod multipart;
 mod open;
 mod page;
 mod pages;

@@ -7,8 +7,8 @@ use serde_json::{Map, Value};
 
 use crate::check::draft::{Draft, returns_file};
 use crate::check::{Checker, Location};
-use crate::model::Action;
 use crate::model::source::Family;
+use crate::model::{Action, Field, Kind};
 
 impl Checker<'_> {
     pub(in crate::check) fn request(
@@ -44,6 +44,7 @@ impl Checker<'_> {
             self.mention(draft, at.get("bytes"), name, name);
             self.misplaced(at, &["json", "form"], "does not go with `bytes`");
         }
+        self.files(draft, at, &mut request);
         if request.is_download {
             self.misplaced(at, &["select", "pages"], "does not go with `returns: file`");
         }
@@ -65,6 +66,28 @@ impl Checker<'_> {
         source.map(|()| Action::Rest(request.into()))
     }
 
+    fn files(&mut self, draft: &mut Draft<'_>, at: Location<'_>, request: &mut Request) {
+        request.multipart |= !request.files.is_empty();
+        if request.multipart {
+            self.misplaced(at, &["bytes", "clear"], "does not go with a multipart body");
+        }
+        for (field, file) in &request.files {
+            let at = at.get("files").get(field);
+            self.mention_all(draft, at.get("name"));
+            let keys = [("bytes", file.bytes.is_some()), ("text", file.text.is_some())];
+            let key = self.exactly_one(at, "this file", &keys);
+            let Some((key, name)) = key.zip(file.bytes.as_ref().or(file.text.as_ref())) else {
+                continue;
+            };
+            self.mention(draft, at.get(key), name, name);
+            let is_other =
+                |param: &Field| param.name == *name && !matches!(param.ty.kind, Kind::String);
+            if draft.params.iter().any(is_other) {
+                self.error(at.get(key), format!("`{name}` is not a string"), "declare it as one");
+            }
+        }
+    }
+
     fn styles(&mut self, at: Location<'_>, request: &Request) {
         let names = || request.query.iter().chain(&request.form).map(|(name, _)| name.as_str());
         for name in request.styles.keys().filter(|name| names().all(|known| known != *name)) {
@@ -83,11 +106,12 @@ impl Checker<'_> {
         method: &str,
         request: &mut Request,
     ) {
-        let has_form = at.get("form").is_given() && at.get("form").flag() != Some(false);
+        let is_form_written = at.get("form").is_given() && at.get("form").flag() != Some(false);
+        let has_form = is_form_written || request.multipart;
         if matches!(method, "get" | "head") {
             self.misplaced(
                 at,
-                &["json", "form", "bytes"],
+                &["json", "form", "bytes", "files", "multipart"],
                 "needs a method with a body, such as `post`",
             );
         } else if has_form && request.json.is_some() {
