@@ -53,6 +53,17 @@ impl<T> Capped<T> {
     }
 }
 
+impl<T> Page<T> {
+    pub(crate) fn is_whole(&self) -> bool {
+        self.next_cursor.is_none() && self.truncated.is_none()
+    }
+
+    /// The list, if this page is all of it.
+    pub fn whole(&self) -> Result<&T, Error> {
+        whole(&self.result, (!self.is_whole()).then(|| "A list has more than one page.".to_owned()))
+    }
+}
+
 impl<T> Trimmed<T> {
     /// As [`Capped::whole`].
     pub fn whole(self) -> Result<T, Error> {

@@ -26,6 +26,7 @@ mod shape;
 mod source;
 pub mod sql;
 pub mod sqlite;
+pub mod steps;
 #[cfg(feature = "template")]
 pub mod template;
 mod values;

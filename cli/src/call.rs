@@ -29,8 +29,8 @@ pub fn call(file: &Path, tool: &str, pairs: &[String], agrees: bool) -> anyhow::
     }
     let server = builder.build()?;
     let manifest = server.manifest();
-    let schema =
-        items(&manifest["tools"]).first().map_or(&Value::Null, |tool| &tool["inputSchema"]);
+    let listed = items(&manifest["tools"]).iter().find(|listed| listed["name"] == tool);
+    let schema = listed.map_or(&Value::Null, |listed| &listed["inputSchema"]);
     let mut arguments = Map::new();
     for pair in pairs {
         let (name, text) = pair.split_once('=').ok_or_else(|| {

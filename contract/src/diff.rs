@@ -125,6 +125,12 @@ impl Differ {
         for claim in only_in(old, new, "claims") {
             self.add(true, format!("no longer acts by the caller's {claim}"));
         }
+        for step in only_in(new, old, "steps") {
+            self.add(false, format!("now takes the step {step}"));
+        }
+        for step in only_in(old, new, "steps") {
+            self.add(false, format!("no longer takes the step {step}"));
+        }
         if old["requiresTask"] != new["requiresTask"] {
             let is_added = new["requiresTask"] == true;
             self.add(

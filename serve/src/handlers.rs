@@ -8,16 +8,20 @@ use catalogen_articles::{Library, Query as Search, Reading, View};
 use catalogen_backends::rest::{Download, Request};
 use catalogen_backends::sql::Query;
 use catalogen_backends::template::Template;
-use catalogen_backends::{Encoded, Operation, Parsed, Variables};
-use catalogen_spec::Bind;
-use catalogen_spec::model::{Action, Item, Kind, Types};
+use catalogen_backends::{Encoded, Envelope, Operation, Parsed, Shape, Variables};
+use catalogen_spec::model::{Action, Item, Kind, Returns, Types};
+use catalogen_spec::{Bind, Catalog};
 
 use crate::inputs::Reader;
 use crate::sources::{Driver, Opened};
+use crate::steps::{Callee, Runner};
 
 pub(crate) struct Handlers {
     pub sources: HashMap<String, Opened>,
     types: Arc<Types>,
+    callees: HashMap<String, Arc<Callee>>,
+    /// What a result may hold, for the model or for a step.
+    shape: fn(&Returns, &Types) -> Shape,
 }
 
 /// What an action gives, before it takes the form of a tool's result or a resource's contents.
@@ -74,8 +78,21 @@ impl Bind for Handlers {
 }
 
 impl Handlers {
-    pub fn new(sources: HashMap<String, Opened>, types: &Types) -> Self {
-        Self { sources, types: Arc::new(types.clone()) }
+    pub fn new(sources: HashMap<String, Opened>, catalog: &Catalog) -> Self {
+        let types = Arc::new(catalog.types.clone());
+        let inner =
+            Self { sources, types, callees: HashMap::new(), shape: Returns::internal_shape };
+        let callee = |tool: &Item| Callee {
+            guard: catalog.guard(tool),
+            handler: inner.bind(tool, |product| {
+                if let Product::Data(data) = product { Ok(data) } else { Err(mismatch()) }
+            }),
+            envelope: tool.returns.as_ref().map_or(Envelope::None, |returns| returns.envelope),
+            writes: tool.writes(),
+        };
+        let called = catalog.items.iter().filter(|item| item.is_step());
+        let callees = called.map(|tool| (tool.name.clone(), callee(tool).into())).collect();
+        Self { callees, shape: Returns::shape, ..inner }
     }
 
     fn bind<T: Send + 'static>(&self, item: &Item, finish: Finish<T>) -> Handler<T> {
@@ -105,6 +122,13 @@ impl Handlers {
             }
             Action::Rest(request) => self.request(item, request, finish),
             Action::Sql { source, query } => self.query(item, source, query, finish),
+            Action::Steps(steps) => {
+                let runner = Arc::new(Runner::new(item, steps, &self.callees, &self.types));
+                Handler::new(move |arguments, context| {
+                    let runner = Arc::clone(&runner);
+                    async move { finish(Product::Data(runner.run(&arguments, &context).await?)) }
+                })
+            }
             Action::Rust => {
                 let message = format!(
                     "`{}` is written in Rust, so it runs only in a server made with `catalogen generate`.",
@@ -214,7 +238,7 @@ impl Handlers {
     fn operation<A: Clone + Variables>(&self, item: &Item, action: &A) -> Operation<A> {
         Operation::untyped(
             action.clone(),
-            item.returns.as_ref().map(|returns| returns.shape(&self.types)),
+            item.returns.as_ref().map(|returns| (self.shape)(returns, &self.types)),
         )
     }
 

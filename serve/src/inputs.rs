@@ -52,6 +52,17 @@ impl Reader {
                 .collect::<Option<_>>()?,
             (Kind::Named(name), value) => match (&self.types[name].body, value) {
                 (Body::Newtype(inner), value) => self.typed(value, &inner.kind)?,
+                (Body::Union(forms), value) => {
+                    let kind = match &value {
+                        Value::Number(_) => "number",
+                        Value::Array(_) => "array",
+                        Value::Object(_) => "object",
+                        Value::Null | Value::Bool(_) | Value::String(_) => return Some(value),
+                    };
+                    let form =
+                        forms.iter().find(|form| form.json_kind(&self.types) == Some(kind))?;
+                    self.typed(value, &form.kind)?
+                }
                 (Body::Record { fields, .. }, Value::Object(mut members)) => {
                     let mut record = Map::new();
                     for field in fields {

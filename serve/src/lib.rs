@@ -5,6 +5,7 @@
 mod handlers;
 mod inputs;
 mod sources;
+mod steps;
 pub mod trial;
 
 use std::collections::HashMap;
@@ -102,5 +103,5 @@ pub fn open(catalog: Catalog) -> Result<Served, ServeError> {
         let opened = sources::open(&name, source, &catalog.folder)?;
         sources.insert(name, opened);
     }
-    Ok(Served { handlers: Handlers::new(sources, &catalog.types), catalog })
+    Ok(Served { handlers: Handlers::new(sources, &catalog), catalog })
 }

@@ -31,7 +31,7 @@ pub fn expose_internal_tools(catalog: &mut Catalog) {
     }
 }
 
-/// Drops all but one tool, so that only its sources are opened.
+/// Drops all but one tool and those of its steps, so that only its sources are opened.
 pub fn keep_only_tool(catalog: &mut Catalog, wanted: &str) -> Result<(), Invalid> {
     catalog.items.retain(|item| matches!(item.role, Role::Tool(_)));
     match catalog.items.iter().find(|tool| tool.name == wanted) {
@@ -39,8 +39,12 @@ pub fn keep_only_tool(catalog: &mut Catalog, wanted: &str) -> Result<(), Invalid
             format!("`{wanted}` is internal, so no client can call it"),
             "try it under `tests:`, with `catalogen test`",
         )),
-        Some(_) => {
-            catalog.items.retain(|tool| tool.name == wanted);
+        Some(tool) => {
+            let steps = if let Action::Steps(steps) = &tool.action { Some(steps) } else { None };
+            let called = Vec::from_iter(
+                steps.iter().flat_map(|steps| steps.all()).map(|step| step.tool.clone()),
+            );
+            catalog.items.retain(|tool| tool.name == wanted || called.contains(&tool.name));
             Ok(())
         }
         None => {
@@ -60,8 +64,7 @@ pub fn isolate(
 ) -> Result<Vec<String>, OpenError> {
     let mut unsafe_tools = Vec::new();
     for (name, source) in &mut catalog.sources {
-        let writes_here =
-            |item: &&Item| item.writes() && item.action.sources().contains(&name.as_str());
+        let writes_here = |item: &&Item| item.written_sources().contains(&name.as_str());
         let writers: Vec<_> = catalog.items.iter().filter(writes_here).collect();
         let sandbox = Sandbox { mock, copy: &scratch.join(name), folder: &catalog.folder };
         if sources::isolate(name, source, !writers.is_empty(), &sandbox)? == Writes::RealData {
@@ -82,6 +85,7 @@ fn drop_credentials(action: &mut Action) {
         | Action::Get { .. }
         | Action::Article { .. }
         | Action::Sql { .. }
+        | Action::Steps(_)
         | Action::Rust
         | Action::Text(_)
         | Action::File { .. }

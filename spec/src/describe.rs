@@ -1,12 +1,12 @@
 //! A catalog as the runtime's definitions of its items.
 
 use catalogen::{
-    Builder, Contents, Definition, Handler, Message, Output, Parameter, Prompt, Resource, Server,
-    StartError, Task, Tool, ToolError,
+    Builder, Contents, Definition, Guard, Handler, Message, Output, Parameter, Prompt, Resource,
+    Server, StartError, Task, Tool, ToolError,
 };
 use serde_json::{Value, json};
 
-use crate::model::{Catalog, Field, Item, Role, Type};
+use crate::model::{Action, Catalog, Field, Item, Role, Type};
 use crate::schema::Schemas;
 
 /// Gives each item its handler.
@@ -42,7 +42,7 @@ impl Bind for Unbound {
 
 impl Catalog {
     /// What the server lists, with the policies that the protocol does not list: each item's
-    /// `scopes`, `claims`, `confirm` and `requiresTask`. It opens nothing.
+    /// `scopes`, `claims`, `confirm`, `steps` and `requiresTask`. It opens nothing.
     pub fn manifest(&self) -> Result<Value, StartError> {
         let mut manifest = self.builder(&Unbound).manifest()?;
         let items: std::collections::HashMap<_, _> = self
@@ -65,8 +65,11 @@ impl Catalog {
                     listed["claims"] = json!(item.claims);
                 }
                 let Role::Tool(options) = &item.role else { continue };
-                if let Some(sentence) = &options.confirm {
-                    listed["confirm"] = sentence.as_str().into();
+                if let Some(sentence) = item.confirmation() {
+                    listed["confirm"] = sentence.into();
+                }
+                if let Action::Steps(steps) = &item.action {
+                    listed["steps"] = steps.all().map(|step| step.name.as_str()).collect();
                 }
                 if options.task == Some(Task::Required) {
                     listed["requiresTask"] = true.into();
@@ -117,6 +120,16 @@ impl Catalog {
             };
         }
         builder
+    }
+
+    /// What checks the calls that steps make to `tool`.
+    pub fn guard(&self, tool: &Item) -> Guard {
+        let scopes = Vec::from_iter(tool.scopes.iter().map(String::as_str));
+        Guard::new(
+            &tool.name,
+            &scopes,
+            Vec::from_iter(tool.params.iter().map(|param| self.parameter(param))),
+        )
     }
 
     fn describe<D, R>(

@@ -116,6 +116,9 @@ impl<'a> Schemas<'a> {
         let mut schema = match &named.body {
             Body::Enum(choices) => json!({ "type": "string", "enum": choices }),
             Body::Newtype(inner) => self.of(inner),
+            Body::Union(forms) => {
+                json!({ "anyOf": Vec::from_iter(forms.iter().map(|form| self.of(form))) })
+            }
             Body::Record { fields, is_closed } => self.record(fields, *is_closed),
         };
         self.pending.pop();

@@ -10,7 +10,7 @@ mod validators;
 pub use catalogen_rules::name::is_secret as is_secret_name;
 #[cfg(feature = "rest")]
 pub use client::{Download, Fetched, Service, is_refusal_path};
-pub use placeholder::Pattern;
+pub use placeholder::{Part, Pattern};
 pub use request::{Body, CLEAR, File, Pages, Request, Style};
 #[cfg(feature = "url")]
 pub use settings::base_url;

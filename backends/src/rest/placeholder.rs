@@ -14,8 +14,10 @@ pub struct Pattern {
 
 /// A stretch of a pattern.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Part {
+pub enum Part {
+    /// Text as it stands.
     Text(String),
+    /// The name between braces.
     Placeholder(String),
 }
 
@@ -59,6 +61,11 @@ impl Pattern {
     /// As it was written.
     pub fn as_str(&self) -> &str {
         &self.written
+    }
+
+    /// Its stretches, in order.
+    pub fn parts(&self) -> &[Part] {
+        &self.parts
     }
 
     /// The names in its placeholders.

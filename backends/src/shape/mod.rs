@@ -56,11 +56,24 @@ pub(crate) enum Origin<'a> {
     Database,
     /// The same, and a number with a fraction is always a float.
     Sqlite,
+    /// Results that were projected once, and so have their fields' own names.
+    Steps {
+        /// Whether they are the members of one object, in which the result's fields have places.
+        is_record: bool,
+    },
 }
 
 impl Origin<'_> {
     fn is_database(self) -> bool {
         matches!(self, Self::Database | Self::Sqlite)
+    }
+
+    /// Where a field at this depth is found.
+    fn place(self, field: &Property, depth: usize) -> &str {
+        match self {
+            Self::Steps { is_record } if depth > 0 || !is_record => &field.name,
+            _ => &field.from,
+        }
     }
 
     fn is_lenient(self) -> bool {
@@ -70,7 +83,7 @@ impl Origin<'_> {
     fn redacted(self, text: String) -> String {
         match self {
             Self::Service { redact, .. } => redact(text),
-            Self::Database | Self::Sqlite => text,
+            Self::Database | Self::Sqlite | Self::Steps { .. } => text,
         }
     }
 }
@@ -92,6 +105,7 @@ enum Kind<'a> {
     List(&'a Node),
     Map(&'a Node),
     Record(&'a [Property]),
+    Union(&'a [Node]),
 }
 
 #[derive(Clone, Copy)]
@@ -168,6 +182,11 @@ impl Shape {
         self.envelope
     }
 
+    /// Whether it is a record with a field that is all of `member`.
+    pub(crate) fn has_whole_field(&self, member: &str) -> bool {
+        matches!(self.root(), Kind::Record(fields) if fields.iter().any(|field| field.from == member))
+    }
+
     fn root(&self) -> Kind<'_> {
         self.kind(&self.schema.root)
     }
@@ -189,6 +208,7 @@ impl Shape {
             [Type::Array] => Kind::List(node.items.as_deref().unwrap_or(&ANY)),
             [Type::Object] if additional.admits_nothing => Kind::Record(node.properties.in_order()),
             [Type::Object] => Kind::Map(additional),
+            [] if !node.any_of.is_empty() => Kind::Union(&node.any_of),
             _ => Kind::Any,
         }
     }
@@ -210,6 +230,7 @@ impl Shape {
         }
         match self.kind(node) {
             Kind::Scalar(_) => false,
+            Kind::Union(forms) => forms.iter().any(|form| self.can_grow(form, visited)),
             Kind::Any | Kind::List(_) | Kind::Map(_) => true,
             Kind::Record(fields) => fields.iter().any(|field| self.can_grow(&field.node, visited)),
         }
@@ -218,6 +239,9 @@ impl Shape {
 
 /// schemars notes the Rust type of each number, such as `int64`, which is no rule.
 fn remove_number_formats(schema: &mut Value) {
+    if let Value::Array(forms) = schema {
+        forms.iter_mut().for_each(remove_number_formats);
+    }
     let Value::Object(keywords) = schema else { return };
     if keywords.get("type").is_some_and(|ty| ty == "integer" || ty == "number") {
         keywords.shift_remove("format");

@@ -190,6 +190,16 @@ impl<'a> Projector<'a> {
                 let members = raw::members(json).ok_or_else(not_an_object)?;
                 self.object(fields, &members, path, depth)?;
             }
+            Kind::Union(forms) => {
+                let is_its_kind = |form: &&Node| {
+                    let types = &self.shape.schema.resolve(form).types;
+                    raw::Shallow::of(json)
+                        .is_some_and(|value| types.iter().any(|ty| ty.admits(&value)))
+                };
+                let form = forms.iter().find(is_its_kind);
+                let form = form.ok_or_else(|| wrong_type(path, "one of its types", json))?;
+                self.value(form, json, path, depth)?;
+            }
             Kind::List(item) => self.list(node, item, json, path, depth)?,
             Kind::Map(value) => self.map(value, entries()?, path, depth)?,
             _ if json.starts_with('[') => self.list(node, &ANY, json, path, depth)?,
@@ -237,9 +247,10 @@ impl<'a> Projector<'a> {
         self.out.push('{');
         for field in fields {
             let path = Path::Member(path, &field.name);
-            match select::member(members, &field.from) {
-                None if let Some(list) = select::list_on_the_way(members, &field.from) => {
-                    let first = field.from.replacen(list, &format!("{list}.0"), 1);
+            let from = self.origin.place(field, depth);
+            match select::member(members, from) {
+                None if let Some(list) = select::list_on_the_way(members, from) => {
+                    let first = from.replacen(list, &format!("{list}.0"), 1);
                     let problem = format_args!(
                         "is read through the list `{list}`; its `from` needs a position, as in `{first}`"
                     );

@@ -44,11 +44,15 @@ impl Mock {
     fn answer(&self, method: &Method, uri: &Uri) -> (StatusCode, String) {
         let mut script = self.script();
         let request = format!("{method} {uri}");
-        let complaint = match script.replies.pop_front() {
-            Some(Reply { request: Some(wanted), .. })
-                if decoded(&wanted) != decoded(&request)
-                    && wanted != format!("{method} {}", uri.path()) =>
-            {
+        let is_meant = |wanted: &String| {
+            decoded(wanted) == decoded(&request) || *wanted == format!("{method} {}", uri.path())
+        };
+        // Steps that run at once send their requests in any order.
+        let own =
+            script.replies.iter().position(|reply| reply.request.as_ref().is_some_and(is_meant));
+        let is_next_open = script.replies.front().is_some_and(|reply| reply.request.is_none());
+        let complaint = match script.replies.remove(own.filter(|_| !is_next_open).unwrap_or(0)) {
+            Some(Reply { request: Some(wanted), .. }) if !is_meant(&wanted) => {
                 format!("expected the request {wanted}\ngot {request}")
             }
             Some(reply) => {

@@ -53,6 +53,7 @@ fn tool(listed: &Value) -> Value {
     }
     .into();
     view["confirm"] = text(&listed["confirm"]).into();
+    view["steps"] = items(&listed["steps"]).into();
     view["result"] = rows(&listed["outputSchema"]).into();
     view["example"] = format!(
         "{:#}",

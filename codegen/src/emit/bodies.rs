@@ -7,7 +7,7 @@ use catalogen_spec::model::{Action, Item, Kind, Role};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 
-use super::calls::{self, Call, Operand};
+use super::calls::{self, Call, Client, Operand};
 use super::{Emitter, key, names, types};
 
 #[derive(Default)]
@@ -37,7 +37,7 @@ impl Emitter<'_> {
                     borrowed: quote!(#variable),
                 };
                 let operands = Vec::from_iter(variables.iter().map(value));
-                let call = self.call(item, &operands, &quote!(context.call_id()));
+                let call = self.call(item, &operands, Client::Model);
                 self.calling_source(item, call.expect("each of these calls a source"))
             }
             Action::Article { source } => {
@@ -49,6 +49,11 @@ impl Emitter<'_> {
                     output: text,
                     statements,
                 }
+            }
+            Action::Steps(steps) => {
+                let (output, statements) = self.steps(item, steps, variables);
+                let output = quote!(Result<#output, ToolError>);
+                Body { injected: vec![sources(), context()], is_async: true, output, statements }
             }
             Action::Rust => self.calling_custom(item, variables),
             Action::Text(text) => Body {

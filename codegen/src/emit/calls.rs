@@ -4,7 +4,7 @@
 #![deny(clippy::wildcard_enum_match_arm, reason = "a new action must be generated")]
 
 use catalogen_backends::{Caps, Envelope};
-use catalogen_spec::model::{Action, Item, Source};
+use catalogen_spec::model::{Action, Item, Returns, Source};
 use proc_macro2::TokenStream;
 use quote::quote;
 use serde::Serialize;
@@ -23,6 +23,14 @@ pub(super) struct Operand {
     pub borrowed: TokenStream,
 }
 
+/// Who a call's result is for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Client {
+    Model,
+    /// A step, or the user's Rust.
+    Code,
+}
+
 pub(super) struct Call {
     /// The open source.
     pub receiver: TokenStream,
@@ -35,15 +43,12 @@ pub(super) struct Call {
 }
 
 impl Emitter<'_> {
-    /// `None` for an action that calls no source for data. A write to a service carries `key`.
-    pub(super) fn call(
-        &self,
-        item: &Item,
-        operands: &[Operand],
-        key: &TokenStream,
-    ) -> Option<Call> {
+    /// `None` for an action that calls no source for data.
+    pub(super) fn call(&self, item: &Item, operands: &[Operand], client: Client) -> Option<Call> {
         let references = operands.iter().map(|value| &value.reference);
         let arguments = quote!(&[#(#references),*]);
+        let returns = item.returns.as_ref();
+        let internal = (client == Client::Code).then(TokenStream::new);
         let lookup = |source, view, method| Call {
             receiver: self.receiver(source),
             description: lazy("VIEW", &quote!(articles::View), &literal::print(view, "articles")),
@@ -61,10 +66,20 @@ impl Emitter<'_> {
             }
             Action::Rest(request) => {
                 let method = ident(if request.is_download { "download" } else { "call" });
-                let key = if item.writes() { quote!(Some(&#key)) } else { quote!(None) };
+                let key = match client {
+                    _ if !item.writes() => quote!(None),
+                    Client::Model => quote!(Some(&context.call_id())),
+                    Client::Code => quote!(Some(&context.new_write_key())),
+                };
+                let source = &self.catalog.sources[&request.source];
+                let is_lenient = matches!(source, Source::Rest(settings) if settings.lenient);
+                let internal =
+                    internal.map(|rest| if is_lenient { quote!(.internal()) } else { rest });
                 Call {
                     receiver: self.receiver(&request.source),
-                    description: operation("REQUEST", item, request, "rest", "Request"),
+                    description: operation(
+                        "REQUEST", returns, request, "rest", "Request", internal,
+                    ),
                     method: quote!(#method(&REQUEST, #arguments, context, #key).await),
                     is_async: true,
                 }
@@ -73,7 +88,7 @@ impl Emitter<'_> {
                 let blocks = matches!(&self.catalog.sources[source], Source::Database(database) if database.dialect().is_embedded);
                 Call {
                     receiver: self.receiver(source),
-                    description: operation("QUERY", item, query, "sql", "Query"),
+                    description: operation("QUERY", returns, query, "sql", "Query", internal),
                     method: if blocks {
                         quote!(run(&QUERY, #arguments, context))
                     } else {
@@ -83,6 +98,7 @@ impl Emitter<'_> {
                 }
             }
             Action::Article { .. }
+            | Action::Steps(_)
             | Action::Rust
             | Action::Text(_)
             | Action::File { .. }
@@ -106,18 +122,20 @@ pub(super) fn lazy(name: &str, ty: &TokenStream, value: &TokenStream) -> TokenSt
     quote!(static #name: LazyLock<#ty> = LazyLock::new(|| #value);)
 }
 
-/// A `static` for `action`, which is a `module::ty`, with the type of the item's result.
-fn operation(
+/// A `static` for `action`, which is a `module::ty`, with the type of its result. `internal` is the
+/// rest of the expression where that result is for code.
+pub(super) fn operation(
     name: &str,
-    item: &Item,
+    returns: Option<&Returns>,
     action: &impl Serialize,
     module: &str,
     ty: &str,
+    internal: Option<TokenStream>,
 ) -> TokenStream {
     let action = literal::print(action, module);
     let module = ident(module);
     let ty = ident(ty);
-    let Some(returns) = &item.returns else {
+    let Some(returns) = returns else {
         return lazy(
             name,
             &quote!(Operation<#module::#ty, ()>),
@@ -130,14 +148,15 @@ fn operation(
         Envelope::Trimmed => "trimmed",
         Envelope::Paged => "paged",
     });
-    let rows = count(returns.caps.rows);
-    let bytes = count(returns.caps.bytes);
-    let limit = (returns.caps != Caps::default()).then(|| quote!(.limit(#rows, #bytes)));
+    let caps = if internal.is_some() { returns.internal_caps } else { returns.caps };
+    let rows = count(caps.rows);
+    let bytes = count(caps.bytes);
+    let limit = (caps != Caps::default()).then(|| quote!(.limit(#rows, #bytes)));
     let result = types::returned(returns);
     lazy(
         name,
         &quote!(Operation<#module::#ty, #result>),
-        &quote!(Operation::#constructor(#action) #limit),
+        &quote!(Operation::#constructor(#action) #limit #internal),
     )
 }
 

@@ -49,7 +49,7 @@ impl Emitter<'_> {
     ) -> BTreeMap<&'static str, Vec<String>> {
         let mut backends: BTreeSet<_> =
             self.catalog.used_sources().map(|(_, source)| source.linkage().module).collect();
-        backends.extend(["sql", "template"]);
+        backends.extend(["sql", "steps", "template"]);
         let is_own_type = |name: &str| {
             self.catalog.types.contains_key(name)
                 || self.argument_types.values().any(|ty| ty == name)
@@ -67,6 +67,8 @@ impl Emitter<'_> {
                 add("catalogen::backends", backend);
             } else if name == "backends::" {
                 add("catalogen", "backends");
+            } else if name == "internal::" {
+                add("super", "internal");
             } else if MACROS.contains(&name.as_str()) {
                 add("catalogen", name);
             } else if is_own_type(name) {
@@ -108,7 +110,14 @@ fn free_names(tokens: TokenStream, names: &mut BTreeSet<String>) {
         let previous = index.wrapping_sub(1);
         let before_that = index.wrapping_sub(2);
         match token {
-            TokenTree::Group(_) if is_word(before_that, "enum") => {}
+            // Only what is within a variant can need importing.
+            TokenTree::Group(variants) if is_word(before_that, "enum") => {
+                let groups = variants
+                    .stream()
+                    .into_iter()
+                    .filter(|token| matches!(token, TokenTree::Group(_)));
+                free_names(groups.collect(), names);
+            }
             TokenTree::Group(group) => free_names(group.stream(), names),
             TokenTree::Ident(name)
                 if punct(before_that) != Some((':', Spacing::Joint))

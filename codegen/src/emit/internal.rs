@@ -1,4 +1,4 @@
-//! `internal.rs`: a function for each tool with `internal: true`, for the user's Rust to call.
+//! `internal.rs`: a function for each tool that a step or the user's Rust can call.
 //!
 //! Each is async whatever its source, so that moving it to another changes no caller.
 
@@ -8,16 +8,16 @@ use catalogen_spec::model::{Field, Item, Kind};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
-use super::calls::{self, Call, Operand};
+use super::calls::{self, Call, Client, Operand};
 use super::names::{self, doc_comment};
 use super::{Emitter, key, types};
 
 impl Emitter<'_> {
     pub(super) fn internal_functions(&self) -> Vec<TokenStream> {
-        let tools = Vec::from_iter(self.catalog.items.iter().filter(|item| item.is_internal()));
-        let names = Vec::from_iter(tools.iter().map(|tool| tool.name.as_str()));
-        let functions = tools.iter().zip(names::snake_all(Names::default(), &names));
-        functions.filter_map(|(tool, name)| self.internal_function(tool, &name)).collect()
+        let tools = self.catalog.items.iter().filter(|item| item.is_called());
+        tools
+            .filter_map(|tool| self.internal_function(tool, &self.functions[&*tool.name]))
+            .collect()
     }
 
     fn internal_function(&self, tool: &Item, name: &Ident) -> Option<TokenStream> {
@@ -36,7 +36,7 @@ impl Emitter<'_> {
             operands.push(operand(param, &quote!(#variable)));
         }
         let Call { receiver, description, method, is_async } =
-            self.call(tool, &operands, &quote!(context.new_write_key()))?;
+            self.call(tool, &operands, Client::Code)?;
 
         let ty = self.argument_types.get(&key(tool));
         let guard = guard(tool);

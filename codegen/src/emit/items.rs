@@ -184,7 +184,7 @@ fn parameter(
         .flatten()
         .collect();
     let attribute = (!options.is_empty()).then(|| quote!(#[mcp(#(#options),*)]));
-    let is_owned = matches!(item.action, Action::Rust);
+    let is_owned = matches!(item.action, Action::Rust | Action::Steps(_));
     let ty = if is_owned { types::of_parameter(param) } else { types::borrowed(param) };
     quote!(#comment #attribute #variable: #ty)
 }

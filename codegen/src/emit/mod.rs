@@ -9,6 +9,7 @@ mod items;
 mod literal;
 mod names;
 mod sources;
+mod steps;
 mod types;
 
 use std::collections::{BTreeSet, HashMap};
@@ -46,6 +47,8 @@ struct Emitter<'a> {
     methods: HashMap<ItemKey<'a>, Ident>,
     /// The struct of the arguments of each item that the user's Rust implements or calls.
     argument_types: HashMap<ItemKey<'a>, Ident>,
+    /// The function in `internal.rs` for each tool that steps or Rust call.
+    functions: HashMap<&'a str, Ident>,
     files: Vec<File>,
     file_names: Names,
 }
@@ -91,7 +94,7 @@ impl<'a> Emitter<'a> {
         let mut types = Names::for_types();
         catalog.types.keys().for_each(|name| types.reserve(name));
         let has_struct = |item: &&Item| {
-            if item.is_internal() {
+            if item.is_called() {
                 item.params.iter().any(|param| param.from.is_none())
             } else {
                 !item.params.is_empty() && matches!(item.action, Action::Rust)
@@ -99,8 +102,15 @@ impl<'a> Emitter<'a> {
         };
         let mut struct_name =
             |item: &Item| names::ident(&types.upper_camel(&format!("{} arguments", item.name)));
+        let called = catalog.items.iter().filter(|item| item.is_called());
+        let called = Vec::from_iter(called.map(|tool| tool.name.as_str()));
         Self {
             catalog,
+            functions: called
+                .iter()
+                .copied()
+                .zip(names::snake_all(Names::default(), &called))
+                .collect(),
             source_fields: catalog
                 .used_sources()
                 .map(|(name, _)| (name.as_str(), names::snake(&mut fields, name)))

@@ -6,7 +6,7 @@ use catalogen_backends::Envelope;
 use catalogen_rules::schema::FROM;
 use catalogen_spec::identifiers::Names;
 use catalogen_spec::model::{Body, Field, Item, Kind, Named, Returns, Type};
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 use super::names::{self, doc_comment, ident, renamed};
@@ -64,6 +64,15 @@ pub(super) fn returned(returns: &Returns) -> TokenStream {
     }
 }
 
+/// The name in Rust of one of a record's `fields`.
+pub(super) fn field_name(fields: &[Field], wanted: &Field) -> Ident {
+    let mut names = Names::default();
+    for earlier in fields.iter().take_while(|field| field.name != wanted.name) {
+        names.snake(&earlier.name);
+    }
+    names::snake(&mut names, &wanted.name)
+}
+
 /// For a function whose result clippy would find too deeply nested.
 pub(super) fn allow_nesting(item: &Item) -> Option<TokenStream> {
     let depth = returned(item.returns.as_ref()?).to_string().matches('<').count();
@@ -111,7 +120,7 @@ impl Emitter<'_> {
             let comment = param.description.as_deref().and_then(doc_comment);
             let mut ty = of_parameter(param);
             let mut serde = Vec::new();
-            if item.is_internal() {
+            if item.is_called() {
                 if param.from.is_some() {
                     continue;
                 }
@@ -128,7 +137,7 @@ impl Emitter<'_> {
         }
         let comment = format!(" The arguments of `{}`.", item.name);
         let serializable =
-            item.is_internal().then(|| quote!(#[mcp_type(output)] #[allow(dead_code)]));
+            item.is_called().then(|| quote!(#[mcp_type(output)] #[allow(dead_code)]));
         Some(
             quote!(#[doc = #comment] #serializable #[derive(Clone, Debug)] pub struct #ty { #(#fields),* }),
         )
@@ -160,6 +169,20 @@ impl Emitter<'_> {
                     quote!(Clone, Copy, Debug, PartialEq, Eq),
                     quote!(#rename_all pub enum #ty { #(#variants),* }),
                 )
+            }
+            Body::Union(forms) => {
+                let variant = |form: &Type| {
+                    let kind = form.json_kind(&self.catalog.types).unwrap_or_default();
+                    let variant = ident(&Names::default().upper_camel(kind));
+                    let inner = owned(form);
+                    // A record may be large, and may hold this union.
+                    match form.fields(&self.catalog.types) {
+                        Some(_) => quote!(#variant(Box<#inner>)),
+                        None => quote!(#variant(#inner)),
+                    }
+                };
+                let variants = forms.iter().map(variant);
+                (quote!(Clone, Debug), quote!(#[serde(untagged)] pub enum #ty { #(#variants),* }))
             }
             Body::Newtype(inner) => {
                 let keywords = attribute("schemars", &keywords(inner, None));

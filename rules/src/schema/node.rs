@@ -93,7 +93,8 @@ pub enum Type {
 }
 
 impl Type {
-    fn admits(self, value: &Shallow<'_>) -> bool {
+    /// Whether `value` is of this type.
+    pub fn admits(self, value: &Shallow<'_>) -> bool {
         match (self, value) {
             (Self::Integer, Shallow::Number(number)) => number.is_integer(),
             (Self::Null, Shallow::Null)

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
+use catalogen_rules::sentence;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -58,6 +59,15 @@ impl<T> Answer<T> {
             _ => Err(malformed("`action` must be accept, decline or cancel")),
         }
     }
+}
+
+/// A value as the user reads it. Line breaks and direction marks could disguise the question.
+fn shown(json: Option<String>) -> String {
+    let json = json.as_deref().unwrap_or("(none)");
+    raw::text(json).unwrap_or(json.into()).replace(
+        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}'),
+        " ",
+    )
 }
 
 fn malformed(reason: impl std::fmt::Display) -> ToolError {
@@ -117,7 +127,26 @@ impl Context {
     ///
     /// For a client that cannot ask this is an error, or with `CATALOGEN_CONFIRM=host` a yes.
     pub async fn confirm(&self, message: &str) -> Result<bool, ToolError> {
-        let key = confirmation_key(message);
+        self.confirm_bound(message, "").await
+    }
+
+    /// Fails unless the user confirms `sentence`, whose placeholders `find` gives as JSON.
+    pub(crate) async fn require_confirmation(
+        &self,
+        sentence: &str,
+        find: impl Fn(&str) -> Option<String>,
+        binding: &str,
+    ) -> Result<(), ToolError> {
+        let question = sentence::fill(sentence, |name| Ok(shown(find(name))));
+        match self.confirm_bound(&question.map_err(ToolError::internal)?, binding).await? {
+            true => Ok(()),
+            false => Err(ToolError::new("The user did not confirm, so nothing was done.")),
+        }
+    }
+
+    /// A yes does not count for another `binding`.
+    async fn confirm_bound(&self, message: &str, binding: &str) -> Result<bool, ToolError> {
+        let key = confirmation_key(&[message, binding].concat());
         let needed = json!({ "elicitation": {} });
         if !self.can_ask() && !self.is_answered(&key) {
             return match self.0.services.trusts_approval {

@@ -1,4 +1,4 @@
-//! The checks of a tool that only Rust calls.
+//! The checks of a tool that a step or Rust calls.
 
 use std::fmt::Display;
 
@@ -13,19 +13,19 @@ use crate::{Arguments, Context, ToolError};
 ///
 /// The functions that `generate` writes for `internal` tools start with one.
 pub struct Guard {
-    name: &'static str,
-    scopes: &'static [&'static str],
+    name: String,
+    scopes: Vec<String>,
     signature: Result<Signature, Invalid>,
 }
 
 impl Guard {
     /// For the tool `name`, with these scopes and parameters.
-    pub fn new(
-        name: &'static str,
-        scopes: &'static [&'static str],
-        parameters: impl Into<Vec<Parameter>>,
-    ) -> Self {
-        Self { name, scopes, signature: Signature::compile(parameters.into(), None) }
+    pub fn new(name: &str, scopes: &[&str], parameters: impl Into<Vec<Parameter>>) -> Self {
+        Self {
+            name: name.to_owned(),
+            scopes: scopes.iter().copied().map(String::from).collect(),
+            signature: Signature::compile(parameters.into(), None),
+        }
     }
 
     /// Checks the caller and the fields of `given`, and returns those with defaults and claims.
@@ -46,6 +46,6 @@ impl Guard {
 
     /// The model did not choose these arguments, and must not look for them among its own.
     fn refusal(&self, reason: impl Display) -> ToolError {
-        ToolError::new(format!("This call cannot take its step `{}`. {reason}", self.name))
+        ToolError::new(format!("The inner call to `{}` was refused. {reason}", self.name))
     }
 }

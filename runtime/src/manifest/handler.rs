@@ -51,6 +51,12 @@ impl<T: Send + 'static> Handler<T> {
         Self { may_ask: false, ..Self::new(ready) }
     }
 
+    /// Runs it as a part of another handler's call.
+    pub async fn call(&self, arguments: Arguments, context: Context) -> Result<T, ToolError> {
+        let running = self.start(arguments, context);
+        poll_fn(|cx| running.poll(cx)).await
+    }
+
     pub(crate) fn start(
         &self,
         arguments: Arguments,

@@ -1,5 +1,3 @@
-use std::future::poll_fn;
-
 use catalogen_rules::{Invalid, name, sentence};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Map, Value, json};
@@ -9,7 +7,7 @@ use super::{Definition, Entry, Handler};
 use crate::schema::derive;
 use crate::schema::normalise::{self, Direction};
 use crate::wire::shape::Structure;
-use crate::{Arguments, Context, Output, ToolError};
+use crate::{Arguments, Context, Output};
 
 /// A tool, for the builder. [`mcp_tool`](crate::mcp_tool) makes one from a function.
 pub type Tool = Definition<ToolDetails, Output>;
@@ -148,25 +146,12 @@ fn output_schema((schema, generator): (Schema, SchemaGenerator)) -> (Structure, 
 
 fn confirmed(handler: Handler<Output>, sentence: String) -> Handler<Output> {
     Handler::new(move |arguments: Arguments, context: Context| {
-        let question = sentence::fill(&sentence, |name| Ok(shown(&arguments, name)));
         let handler = handler.clone();
+        let sentence = sentence.clone();
         async move {
-            if !context.confirm(&question.map_err(ToolError::internal)?).await? {
-                return Err(ToolError::new("The user did not confirm, so nothing was done."));
-            }
-            let running = handler.start(arguments, context);
-            poll_fn(|cx| running.poll(cx)).await
+            let find = |name: &str| arguments.json(name).map(String::from);
+            context.require_confirmation(&sentence, find, "").await?;
+            handler.call(arguments, context).await
         }
     })
-}
-
-/// An argument as the user reads it. Line breaks and direction marks could disguise the question.
-fn shown(arguments: &Arguments, name: &str) -> String {
-    let text = arguments
-        .get::<String>(name)
-        .unwrap_or_else(|_| arguments.json(name).unwrap_or("(none)").to_owned());
-    text.replace(
-        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}'),
-        " ",
-    )
 }

@@ -68,10 +68,10 @@ impl Checker<'_> {
         }
     }
 
-    /// What the sources of `action` need of every caller.
-    pub(super) fn claims_of_item(&self, action: &Action) -> Vec<String> {
+    /// What the sources of `action` need of every caller, and then `further`.
+    pub(super) fn claims_of_item(&self, further: &[String], action: &Action) -> Vec<String> {
         let sources = action.sources().into_iter().filter_map(|name| self.sources.get(name));
-        let claims = IndexSet::<_>::from_iter(sources.flat_map(Source::claims));
-        claims.into_iter().map(String::from).collect()
+        let claims = sources.flat_map(Source::claims).map(String::from).chain(further.to_vec());
+        IndexSet::<_>::from_iter(claims).into_iter().collect()
     }
 }

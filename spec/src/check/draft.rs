@@ -22,6 +22,9 @@ pub(super) struct Draft<'a> {
     pub returns: Option<Returns>,
     /// `read_only` as written, and then as settled.
     pub read_only: Option<bool>,
+    /// The scopes and the claims that the tools of its steps need.
+    pub scopes: Vec<String>,
+    pub claims: Vec<String>,
 }
 
 /// `returns: file` is no type: it passes a service's answer on as an image or a resource.
@@ -59,6 +62,8 @@ impl<'a> Checker<'a> {
             params: Vec::new(),
             returns: None,
             read_only: None,
+            scopes: Vec::new(),
+            claims: Vec::new(),
         }
     }
 
@@ -170,11 +175,12 @@ impl<'a> Checker<'a> {
         Some(Item {
             name: draft.name.to_owned(),
             role,
+            place: self.place(at),
             title: tidy(common.title),
             description: tidy(common.description),
             icons: common.icons.to_vec(),
-            scopes: self.scopes_of_item(common.scopes, &action),
-            claims: self.claims_of_item(&action),
+            scopes: self.scopes_of_item(&[common.scopes, &draft.scopes].concat(), &action),
+            claims: self.claims_of_item(&draft.claims, &action),
             timeout,
             params: draft.params,
             returns: draft.returns,

@@ -7,6 +7,7 @@ use catalogen_backends::keys::Switch;
 use catalogen_backends::template::Template;
 use catalogen_rules::{Invalid, sentence};
 
+use super::steps::mark_steps;
 use super::types::tidy;
 use super::{Checker, Location};
 use crate::model::{Action, Item, Role, ToolOptions};
@@ -29,17 +30,30 @@ impl<'a> Checker<'a> {
                 );
             }
         }
-        let mut items = Vec::new();
-        for (name, at) in self.section("tools") {
-            items.extend(
-                self.entry(at).and_then(|written| self.tool(name, at, &written, &resources)),
-            );
-        }
+        let mut items = self.tools(&resources);
         items.extend(resources);
         for (name, at) in self.section("prompts") {
             items.extend(self.entry(at).and_then(|written| self.prompt(name, at, &written)));
         }
         items
+    }
+
+    fn tools(&mut self, resources: &[Item]) -> Vec<Item> {
+        let entries = self.section("tools");
+        let mut tools = Vec::new();
+        // A step may call a tool that is written further down.
+        let (of_steps, others): (Vec<_>, Vec<_>) =
+            entries.iter().partition(|(_, at)| at.get("steps").exists);
+        for (name, at) in others.into_iter().chain(of_steps) {
+            let Some(written) = self.entry(at) else { continue };
+            let tool = self.tool(name, at, &written, resources, &tools);
+            tools.extend(tool);
+        }
+        let order: HashMap<_, _> =
+            entries.iter().zip(0..).map(|((name, _), n)| (*name, n)).collect();
+        tools.sort_by_key(|tool| order[tool.name.as_str()]);
+        mark_steps(&mut tools);
+        tools
     }
 
     fn tool(
@@ -48,15 +62,21 @@ impl<'a> Checker<'a> {
         at: Location<'a>,
         written: &syntax::Tool,
         resources: &[Item],
+        tools: &[Item],
     ) -> Option<Item> {
         let common = written.common();
-        let syntax::Tool { search, get, http, graphql, sql, rust, .. } = written;
+        let syntax::Tool { search, get, http, graphql, sql, steps, rust, .. } = written;
         let mut draft = self.draft(name, at, &common);
         if written.internal {
             self.misplaced(
                 at,
                 &KEYS_FOR_CLIENTS,
                 "does not go with `internal`, since no client calls this tool",
+            );
+            self.misplaced(
+                at,
+                &["steps"],
+                "does not go with `internal`, since no step can call them",
             );
             if *rust {
                 self.error(
@@ -78,6 +98,7 @@ impl<'a> Checker<'a> {
             ("http", http.is_some()),
             ("graphql", graphql.is_some()),
             ("sql", sql.is_some()),
+            ("steps", steps.is_some()),
             ("rust", *rust),
         ];
         let key = self.exactly_one(at, "this tool", &keys);
@@ -93,7 +114,10 @@ impl<'a> Checker<'a> {
                     (written.max_rows, written.max_bytes),
                     !rust,
                 );
-                key.and_then(|_| self.live(&mut draft, http, graphql, sql, written.idempotent))
+                key.and_then(|_| match steps {
+                    Some(steps) => self.steps(&mut draft, steps, &written.confirm, tools),
+                    None => self.live(&mut draft, http, graphql, sql, written.idempotent),
+                })
             }
         };
         if let Some(confirm) = &written.confirm {
@@ -104,9 +128,8 @@ impl<'a> Checker<'a> {
                     "write one such as \"Cancel {{ id }}?\", or remove it",
                 );
             }
-            for placeholder in
-                self.rule(at.get("confirm"), sentence::placeholders(confirm)).unwrap_or_default()
-            {
+            let placeholders = self.rule(at.get("confirm"), sentence::placeholders(confirm));
+            for placeholder in placeholders.filter(|_| steps.is_none()).unwrap_or_default() {
                 self.mention(&mut draft, at.get("confirm"), &placeholder, &placeholder);
             }
         }
@@ -144,11 +167,12 @@ impl<'a> Checker<'a> {
         }
         let options = ToolOptions {
             is_internal: written.internal,
+            is_step: false,
             is_read_only,
             destructive: written.destructive,
             idempotent: written.idempotent,
             open_world: written.open_world,
-            confirm: written.confirm.clone(),
+            confirm: written.confirm.clone().filter(|_| steps.is_none()),
             task,
             app: written.app.clone(),
         };

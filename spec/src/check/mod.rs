@@ -18,8 +18,10 @@ mod scopes;
 mod secrets;
 mod sources;
 mod sql;
+mod steps;
 mod test_cases;
 mod types;
+mod unions;
 mod values;
 mod whole;
 
@@ -28,12 +30,13 @@ use std::path::{Path, PathBuf};
 
 use catalogen_articles::Inventory;
 use catalogen_formats::text;
+use catalogen_formats::yaml::Position;
 use catalogen_rules::{Invalid, name};
 use indexmap::IndexMap;
 
 use crate::identifiers::Names;
 use crate::model::source::Family;
-use crate::model::{Catalog, Source, Types};
+use crate::model::{Catalog, Source, Type, Types};
 use crate::{Diagnostic, Diagnostics, Severity};
 use files::Files;
 pub use head::RESERVED_NAMES;
@@ -87,6 +90,8 @@ struct Checker<'a> {
     type_names: IndexMap<String, String>,
     rust_names: Names,
     types: Types,
+    /// Each `one_of`, until all types are known.
+    unions: Vec<(Position, Type)>,
 }
 
 /// The complaint, if the path alone shows that `file` is no catalog.
@@ -169,6 +174,7 @@ fn check_text(file: &Path, text: &str, depth: Depth, connect: Option<Connect>) -
         databases: HashMap::new(),
         type_names: IndexMap::new(),
         types: Types::new(),
+        unions: Vec::new(),
     };
     let catalog = checker.catalog();
     let mut outcome = checker.outcome;
@@ -192,6 +198,7 @@ impl<'a> Checker<'a> {
         self.sources();
         self.declare_types();
         let items = self.items();
+        self.check_unions();
         self.unguarded_readers(&items);
         let tests = self.tests(&items);
         let catalog = Catalog {

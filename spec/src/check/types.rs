@@ -204,6 +204,7 @@ impl Checker<'_> {
             ("enum", details.choices.is_some()),
             ("fields", details.fields.is_some()),
             ("map", details.map.is_some()),
+            ("one_of", details.one_of.is_some()),
         ];
         let key = self.exactly_one(at, "this type", &keys)?;
         let body = match (key, &details.base) {
@@ -222,6 +223,7 @@ impl Checker<'_> {
                         .into(),
                 ));
             }
+            ("one_of", _) => return self.union(at.get(key), details.one_of.as_ref()?, hint),
             ("fields", _) => self.record(at.get(key), details.fields.as_ref()?, hint),
             (_, Some(TypeSpec::Name(base))) if base.starts_with("integer") => {
                 let number = |choice: &String| {

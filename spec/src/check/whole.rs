@@ -87,12 +87,17 @@ impl<'a> Checker<'a> {
                 "use it in a tool, or remove it",
             );
         }
-        for (name, at) in self.section("tools") {
+
+        let steps: HashSet<_> =
+            catalog.items.iter().filter(|item| item.is_step()).map(|tool| &*tool.name).collect();
+        for (name, at) in
+            self.section("tools").into_iter().filter(|(name, _)| !steps.contains(name))
+        {
             if at.get("internal").flag() == Some(true) && !catalog.has_own_rust() {
                 self.warn(
                     at.key(),
                     format!("nothing can call the internal tool `{name}`"),
-                    "add a tool with `rust: true` that does, or remove `internal`",
+                    "add a tool with `steps` or `rust: true` that does, or remove `internal`",
                 );
             }
         }

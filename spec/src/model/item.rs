@@ -10,12 +10,13 @@ use catalogen::Task;
 use catalogen_articles::View;
 use catalogen_backends::{Caps, Envelope, Environment, rest, sql};
 
-use super::{Field, Type};
+use super::{Field, Steps, Type};
 
 /// A tool, resource or prompt.
 pub struct Item {
     pub name: String,
     pub role: Role,
+    pub place: crate::Place,
     pub title: Option<String>,
     pub description: Option<String>,
     pub icons: Vec<String>,
@@ -35,8 +36,10 @@ pub enum Role {
 }
 
 pub struct ToolOptions {
-    /// Whether it is only for Rust to call, and hidden from every client.
+    /// Whether it is only for steps and Rust to call, and hidden from every client.
     pub is_internal: bool,
+    /// Whether a step of another tool calls it.
+    pub is_step: bool,
     pub is_read_only: bool,
     pub destructive: Option<bool>,
     pub idempotent: Option<bool>,
@@ -61,6 +64,7 @@ pub enum Action {
     Article { source: String },
     Rest(Box<rest::Request>),
     Sql { source: String, query: sql::Query },
+    Steps(Box<Steps>),
     Rust,
     Text(String),
     File { path: PathBuf, bytes: Vec<u8>, is_text: bool },
@@ -76,6 +80,7 @@ impl Action {
             | Self::Article { source }
             | Self::Sql { source, .. } => vec![source],
             Self::Rest(request) => vec![&request.source],
+            Self::Steps(steps) => steps.sources.iter().map(String::as_str).collect(),
             Self::Rust | Self::Text(_) | Self::File { .. } | Self::Template(_) => Vec::new(),
         }
     }
@@ -88,6 +93,7 @@ impl Action {
             | Self::Get { .. }
             | Self::Article { .. }
             | Self::Sql { .. }
+            | Self::Steps(_)
             | Self::Rust
             | Self::Text(_)
             | Self::File { .. }
@@ -98,7 +104,7 @@ impl Action {
     /// Whether it passes on live data, of which `returns` must say what may leave.
     pub fn reads_live_data(&self) -> bool {
         match self {
-            Self::Rest(_) | Self::Sql { .. } => true,
+            Self::Rest(_) | Self::Sql { .. } | Self::Steps(_) => true,
             Self::Search { .. }
             | Self::Get { .. }
             | Self::Article { .. }
@@ -117,6 +123,31 @@ impl Item {
 
     pub fn is_internal(&self) -> bool {
         matches!(&self.role, Role::Tool(options) if options.is_internal)
+    }
+
+    pub fn is_step(&self) -> bool {
+        matches!(&self.role, Role::Tool(options) if options.is_step)
+    }
+
+    /// Whether it is for steps or the user's Rust to call.
+    pub fn is_called(&self) -> bool {
+        self.is_internal() || self.is_step()
+    }
+
+    /// The sources that it may change.
+    pub fn written_sources(&self) -> Vec<&str> {
+        if let Action::Steps(steps) = &self.action {
+            return steps.written_sources.iter().map(String::as_str).collect();
+        }
+        if self.writes() { self.action.sources() } else { Vec::new() }
+    }
+
+    /// What the user must agree to, before it starts or before its last step.
+    pub fn confirmation(&self) -> Option<&str> {
+        if let Action::Steps(steps) = &self.action {
+            return steps.confirm.as_deref();
+        }
+        if let Role::Tool(options) = &self.role { options.confirm.as_deref() } else { None }
     }
 
     pub fn param(&self, name: &str) -> Option<&Field> {

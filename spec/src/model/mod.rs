@@ -6,6 +6,7 @@
 pub(crate) mod database;
 mod item;
 pub(crate) mod source;
+mod steps;
 mod test;
 mod types;
 
@@ -19,6 +20,7 @@ use indexmap::IndexMap;
 pub use database::{Database, Dialect};
 pub use item::{Action, Item, Returns, Role, ToolOptions};
 pub use source::{Linkage, Source, Upstream};
+pub use steps::{Access, Input, Reference, Step, Steps};
 pub use test::{Expectation, Reply, Test, Verb};
 pub use types::{Body, Field, Kind, Named, Type, Types};
 
@@ -94,6 +96,12 @@ impl Catalog {
             claims.chain(self.items.iter().flat_map(|item| &item.claims).map(String::as_str));
         let claims: BTreeSet<_> = claims.map(catalogen_rules::name::claim_variable).collect();
         environment.unset().map(String::from).chain(claims).collect()
+    }
+
+    /// The tool that a step calls.
+    pub fn callee(&self, step: &Step) -> &Item {
+        let mut callable = self.items.iter().filter(|item| item.is_called());
+        callable.find(|tool| tool.name == step.tool).expect("`check` has found each step's tool")
     }
 
     /// The items with `rust: true`.

@@ -23,6 +23,8 @@ pub enum Body {
         is_closed: bool,
     },
     Newtype(Type),
+    /// Any one of these, each of which is another kind of JSON value.
+    Union(Vec<Type>),
 }
 
 #[derive(Clone, Debug)]
@@ -66,6 +68,23 @@ impl Type {
         }
     }
 
+    /// What it travels as. `None` if that can vary.
+    pub fn json_kind(&self, types: &Types) -> Option<&'static str> {
+        Some(match &self.plain(types).kind {
+            Kind::String | Kind::Decimal | Kind::Date | Kind::DateTime => "string",
+            Kind::Integer | Kind::Number => "number",
+            Kind::Boolean => "boolean",
+            Kind::List(_) => "array",
+            Kind::Map(_) => "object",
+            Kind::Any => return None,
+            Kind::Named(name) => match types.get(name).map(|named| &named.body) {
+                Some(Body::Enum(_)) => "string",
+                Some(Body::Union(_)) => return None,
+                _ => "object",
+            },
+        })
+    }
+
     /// Its fields, if it is a record.
     pub fn fields<'a>(&self, types: &'a Types) -> Option<&'a [Field]> {
         let Kind::Named(name) = &self.kind else { return None };
@@ -89,6 +108,7 @@ impl Named {
             Body::Enum(_) => Vec::new(),
             Body::Record { fields, .. } => fields.iter().map(|field| &field.ty).collect(),
             Body::Newtype(inner) => vec![inner],
+            Body::Union(forms) => forms.iter().collect(),
         }
     }
 }

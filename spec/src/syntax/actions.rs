@@ -1,8 +1,10 @@
 //! The keys that `check` compiles into actions. `http` needs none: it is read as the action itself.
 
 use catalogen_backends::rest::Pages;
+use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
+use serde_json::Value;
 use serde_untagged::UntaggedEnumVisitor;
 
 /// A source of articles, alone or with more keys.
@@ -70,6 +72,17 @@ pub struct GraphQl {
     pub paging: bool,
     /// How to get further pages, where the service has no `pageInfo`. Paths start below `data`, and parameters are variables.
     pub pages: Option<Pages>,
+}
+
+/// A call to another tool.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Step {
+    /// The tool.
+    pub call: String,
+    /// Its arguments. "{name}" is a parameter, and "{step.field}" a part of an earlier step's result.
+    #[serde(default)]
+    pub with: IndexMap<String, Value>,
 }
 
 /// SQL on a database.

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use crate::model::Source;
 
-pub use actions::{GraphQl, Lookup, Sql};
+pub use actions::{GraphQl, Lookup, Sql, Step};
 pub use types::{Details, TypeDefinition, TypeSpec};
 
 /// A catalogen catalog: the tools, resources and prompts of one MCP server.
@@ -89,7 +89,7 @@ pub struct Common<'a> {
 }
 
 item! {
-    /// A tool. It does one of `search`, `get`, `http`, `graphql`, `sql` and `rust`.
+    /// A tool. It does one of `search`, `get`, `http`, `graphql`, `sql`, `steps` and `rust`.
     Tool {
         /// Searches a source of articles.
         pub search: Option<Lookup>,
@@ -101,6 +101,8 @@ item! {
         pub graphql: Option<GraphQl>,
         /// Runs SQL.
         pub sql: Option<Sql>,
+        /// Calls other tools, each under a name. Only the last may write.
+        pub steps: Option<IndexMap<String, Step>>,
         /// Calls a method that you write. It needs `catalogen generate`.
         pub rust: bool,
         /// The type of the result. Nothing that it does not declare leaves the server. With `http`, it can be `file`.
@@ -109,7 +111,7 @@ item! {
         pub max_rows: Option<usize>,
         /// The most bytes in a result: 10,000 by default.
         pub max_bytes: Option<usize>,
-        /// A question that the user must agree to first. `{{ name }}` stands for an argument.
+        /// A question that the user must agree to first. `{{ name }}` stands for an argument, and with `steps` also for an earlier result.
         pub confirm: Option<String>,
         /// Whether it changes nothing. The default is true for search, get, GET, HEAD and SQL.
         pub read_only: Option<bool>,
@@ -123,7 +125,7 @@ item! {
         pub task: Option<Switch>,
         /// The `ui://` resource that shows its results.
         pub app: Option<String>,
-        /// Hides it from every client. `catalogen generate` makes it a function for your own Rust.
+        /// Hides it from every client. It is for `steps`, and for your own Rust.
         pub internal: bool,
     }
 }

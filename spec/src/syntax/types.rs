@@ -41,6 +41,8 @@ pub struct Details {
     pub fields: Option<IndexMap<String, TypeSpec>>,
     /// Makes it an object with any keys, and values of this type.
     pub map: Option<TypeSpec>,
+    /// Makes it any one of these types, each another kind of value, such as `[string, integer]`.
+    pub one_of: Option<Vec<TypeSpec>>,
     /// What it means. The model reads this.
     pub description: Option<String>,
     /// Whether it may be left out.

@@ -60,6 +60,7 @@ impl Checker<'_> {
                         inner,
                     );
                 }
+                Body::Union(_) => "any".to_owned(),
                 Body::Enum(_) => "string".to_owned(),
                 Body::Record { .. } => "object".to_owned(),
             },

@@ -133,7 +133,7 @@ impl Compiler<'_> {
             Kind::Named(name) => match self.types.get(name).map(|named| &named.body) {
                 Some(Body::Newtype(inner)) => return self.sql_type(inner),
                 Some(Body::Record { .. }) => sql::Type::Json,
-                Some(Body::Enum(_)) | None => sql::Type::Text,
+                Some(Body::Enum(_) | Body::Union(_)) | None => sql::Type::Text,
             },
             Kind::String => sql::Type::Text,
             Kind::Integer => sql::Type::Integer,

@@ -1,5 +1,8 @@
 //! What generated servers call. Nothing else in this crate depends on it.
 
+mod context;
+pub mod steps;
+
 #[cfg(feature = "search")]
 pub use catalogen_articles as articles;
 pub use catalogen_backends::*;
@@ -46,42 +49,6 @@ impl<T: schemars::JsonSchema> ToolValue<Self> for Encoded<T> {
 impl<T> IntoContents for Encoded<T> {
     fn into_contents(self) -> Vec<Contents> {
         vec![self.into()]
-    }
-}
-
-impl Caller for crate::Context {
-    fn claim(&self, name: &str) -> Result<String, Error> {
-        let refusal = |error: ToolError| Error::Explained(error.message);
-        match self.caller().required_claim(name).map_err(refusal)? {
-            // A header loses such spaces, which would make `admin ` pass for `admin`.
-            serde_json::Value::String(text) if text.trim() != text => {
-                Err(refusal(crate::caller::lacking(name)))
-            }
-            serde_json::Value::String(text) => Ok(text.clone()),
-            other => Ok(other.to_string()),
-        }
-    }
-
-    fn token(&self) -> Result<&str, Error> {
-        self.caller().token().map_err(|error| Error::Explained(error.message))
-    }
-
-    fn seal(&self, binding: &str, position: &[u8]) -> String {
-        self.0.services.sealer.seal_briefly(&self.cursor_binding(binding), position)
-    }
-
-    fn unseal(&self, binding: &str, cursor: &str) -> Option<Vec<u8>> {
-        self.0.services.sealer.open_brief(&self.cursor_binding(binding), cursor)
-    }
-
-    fn cancellation(&self) -> Box<dyn Fn() -> bool + Send> {
-        Box::new(Self::cancellation(self))
-    }
-}
-
-impl crate::Context {
-    fn cursor_binding(&self, binding: &str) -> String {
-        serde_json::json!(["cursor", self.caller().identity, binding]).to_string()
     }
 }
 
