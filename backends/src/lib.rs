@@ -15,6 +15,7 @@ mod envelope;
 mod error;
 pub mod float;
 pub mod keys;
+pub mod mysql;
 mod operation;
 #[cfg(feature = "live")]
 mod outcome;

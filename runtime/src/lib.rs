@@ -25,7 +25,7 @@
 //! | `http` | `--http ADDR`, `Server::router`, bearer tokens and OAuth |
 //! | `postgres` | Tasks and confirmations that replicas share |
 //! | `jsonschema` | The tool option `input_schema` |
-//! | `search`, `semantic`, `remote`, `template`, `rest`, `sqlite` | The backends that generated servers call |
+//! | `search`, `semantic`, `remote`, `template`, `rest`, `sqlite`, `mysql` | The backends that generated servers call |
 
 mod arguments;
 #[cfg(feature = "backends")]

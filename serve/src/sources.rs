@@ -55,6 +55,7 @@ pub(crate) fn open(name: &str, source: Source, folder: &Path) -> Result<Opened, 
 fn open_database(name: &str, database: Database, folder: &Path) -> Result<Driver, OpenError> {
     Ok(match database {
         Database::Sqlite(settings) => Driver::Sqlite(settings.open(name, folder)?),
+        Database::MySql(settings) => Driver::Remote(Arc::new(settings.open(name, folder)?)),
         Database::Postgres(settings) => Driver::Remote(Arc::new(settings.open(name, folder)?)),
     })
 }
@@ -102,7 +103,9 @@ pub(crate) fn isolate(
             settings.location = sandbox.copy.to_string_lossy().into_owned();
         }
         Source::Database(Database::Sqlite(_)) => {}
-        Source::Database(Database::Postgres(_)) => return Ok(Writes::RealData),
+        Source::Database(Database::Postgres(_) | Database::MySql(_)) => {
+            return Ok(Writes::RealData);
+        }
     }
     Ok(Writes::OnlyTheSandbox)
 }

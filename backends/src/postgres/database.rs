@@ -2,7 +2,6 @@
 
 use std::path::Path;
 use std::pin::pin;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use catalogen_pool::Pool;
@@ -10,24 +9,20 @@ use catalogen_rules::Invalid;
 use futures_util::TryStreamExt;
 use futures_util::future::{maybe_done, poll_immediate};
 
+use super::Settings;
 use super::bind::AsText;
 use super::decode::{self, Undecoded};
 use super::errors::{Abort, explain, is_lost, is_stale};
 use super::rights::{Assignments, Rights};
 use super::session::{Backends, Session};
-use super::{MAX_CONNECTIONS, Settings};
 use crate::outcome::{Failure, Outcome};
 use crate::shape::Origin;
-use crate::sql::driver::explain::{rejected, timed_out};
+use crate::sql::driver::explain::rejected;
+use crate::sql::driver::remote::{GRACE, MAX_DISCARDED_ROWS, unreachable};
 use crate::sql::driver::rows::Rows;
 use crate::sql::driver::{Call, Plan};
-use crate::sql::{Column, Pending, Query, Remote};
+use crate::sql::{Column, MAX_CONNECTIONS, Pending, Query, Remote};
 use crate::{Argument, Caller, Encoded, Error, Open, Operation, keys};
-
-/// Past this many unwanted rows, a new connection is cheaper than reading on.
-const MAX_DISCARDED_ROWS: usize = 5000;
-/// For the database's own timeout to be reported first.
-const GRACE: Duration = Duration::from_secs(2);
 
 /// A PostgreSQL database.
 pub struct Database {
@@ -35,13 +30,6 @@ pub struct Database {
     backends: Backends,
     rights: Rights,
     timeout: Duration,
-}
-
-/// A call, with the state of its transaction.
-struct Transaction<'a> {
-    call: Call<'a>,
-    settings: Assignments,
-    is_committing: AtomicBool,
 }
 
 /// What the statements of a transaction gave.
@@ -106,26 +94,18 @@ impl Database {
     ) -> Result<String, Error> {
         let settings = self.rights.of(caller)?;
         let call = Call::new(query, arguments, caller)?;
-        let transaction = Transaction { call, settings, is_committing: AtomicBool::new(false) };
-        let failure =
-            match tokio::time::timeout(self.timeout + GRACE, self.attempts(&transaction)).await {
-                Ok(Ok(data)) => return Ok(data),
-                Ok(Err(failure)) => failure,
-                Err(_) if transaction.is_committing.load(Relaxed) => Outcome::Unknown
-                    .because(Error::Explained("The database did not answer in time.".to_owned())),
-                Err(_) => Outcome::NotDone.because(timed_out(self.timeout)),
-            };
-        Err(failure.report(query.writes()))
+        // The database's own timeout is reported first.
+        call.within(self.timeout + GRACE, self.timeout, self.attempts(&call, &settings)).await
     }
 
     /// After a restart or a change to a table, every pooled connection may be stale. Nothing is
     /// committed before that shows, so even a write can start again.
-    async fn attempts(&self, transaction: &Transaction<'_>) -> Result<String, Failure> {
+    async fn attempts(&self, call: &Call<'_>, settings: &Assignments) -> Result<String, Failure> {
         let mut retries = 0..2 * MAX_CONNECTIONS;
         loop {
             let mut session =
                 self.session().await.map_err(|error| Outcome::NotDone.because(error))?;
-            let abort = match self.transact(&mut session, transaction).await {
+            let abort = match self.transact(&mut session, call, settings).await {
                 Ok((result, is_drained)) => {
                     if is_drained {
                         session.release();
@@ -135,7 +115,7 @@ impl Database {
                 Err(abort) => abort,
             };
             if !self.recover(session, &abort).await || retries.next().is_none() {
-                return Err(explain(abort, transaction.call.arguments, self.timeout));
+                return Err(explain(abort, call.arguments, self.timeout));
             }
         }
     }
@@ -168,10 +148,7 @@ impl Database {
     }
 
     async fn session(&self) -> Result<Session<'_>, Error> {
-        let connection = self.pool.get().await.map_err(|error| {
-            tracing::warn!("{}", Error::in_full(&error));
-            Error::Explained("The database cannot be reached. Try again later.".to_owned())
-        })?;
+        let connection = self.pool.get().await.map_err(|error| unreachable(&error))?;
         Ok(Session::new(&self.pool, &self.backends, connection))
     }
 
@@ -179,7 +156,8 @@ impl Database {
     async fn transact(
         &self,
         session: &mut Session<'_>,
-        Transaction { call, settings, is_committing }: &Transaction<'_>,
+        call: &Call<'_>,
+        settings: &Assignments,
     ) -> Result<(Result<String, Error>, bool), Abort> {
         let writes = call.query.writes();
         let preamble = session.prepare(call.query, settings).await.map_err(Abort::Prepare)?;
@@ -206,7 +184,7 @@ impl Database {
         let executed = executed?;
         let result = executed.rows.finish(&executed.changed, Origin::Database);
         if writes && result.is_ok() {
-            is_committing.store(true, Relaxed);
+            call.note_commit();
             client.batch_execute("commit").await.map_err(Abort::Commit)?;
         } else if writes {
             client.batch_execute("rollback").await.map_err(Abort::Execute)?;

@@ -68,8 +68,7 @@ fn decode(ty: &Type, bytes: &[u8]) -> Result<String, Failure> {
         (_, "int4") => wire::int4_from_sql(bytes)?.to_string(),
         (_, "int8") => wire::int8_from_sql(bytes)?.to_string(),
         (_, "oid") => wire::oid_from_sql(bytes)?.to_string(),
-        // Through its shortest spelling, so that 0.1 does not become 0.10000000149.
-        (_, "float4") => rows::float(wire::float4_from_sql(bytes)?.to_string().parse()?)?,
+        (_, "float4") => rows::short_float(wire::float4_from_sql(bytes)?)?,
         (_, "float8") => rows::float(wire::float8_from_sql(bytes)?)?,
         (_, "numeric") => numeric(bytes).ok_or("not a finite number")?,
         (_, "json") => str::from_utf8(bytes)?.trim().to_owned(),

@@ -5,7 +5,8 @@ use std::time::Duration;
 use tokio_postgres::error::SqlState;
 
 use crate::outcome::{Failure, Outcome};
-use crate::sql::driver::explain::{bad_value, refused, timed_out};
+use crate::sql::driver::explain::{BUSY, bad_value, refused, timed_out};
+use crate::sql::driver::remote::{READ_ONLY, lost};
 use crate::{Argument, Error};
 
 pub(super) type Abort = crate::sql::driver::Abort<tokio_postgres::Error>;
@@ -28,17 +29,13 @@ pub(super) fn is_stale(error: &tokio_postgres::Error) -> bool {
 }
 
 pub(super) fn explain(abort: Abort, arguments: &[&dyn Argument], timeout: Duration) -> Failure {
-    let error = match &abort {
-        Abort::Rows(error) => return Outcome::NotDone.because(error.clone()),
-        Abort::Prepare(error) | Abort::Execute(error) | Abort::Commit(error) => error,
+    let error = match abort.error() {
+        Ok(error) => error,
+        Err(of_rows) => return Outcome::NotDone.because(of_rows.clone()),
     };
-    // Only the database's own refusal shows that a commit did not happen.
-    let if_interrupted =
-        if matches!(abort, Abort::Commit(_)) { Outcome::Unknown } else { Outcome::NotDone };
+    let if_interrupted = abort.if_interrupted();
     let Some(reported) = error.as_db_error().filter(|_| !is_lost(error)) else {
-        tracing::warn!("{}", Error::in_full(error));
-        let cause = "The connection to the database was lost.".to_owned();
-        return if_interrupted.because(Error::Explained(cause));
+        return if_interrupted.because(lost(error));
     };
     let message = reported.message();
     let internal = || Error::Internal(format!("the database reported: {message}"));
@@ -48,10 +45,8 @@ pub(super) fn explain(abort: Abort, arguments: &[&dyn Argument], timeout: Durati
         (&SqlState::T_R_STATEMENT_COMPLETION_UNKNOWN, _) | (_, "53" | "58" | "XX") => {
             return if_interrupted.because(internal());
         }
-        (&SqlState::READ_ONLY_SQL_TRANSACTION, _) => {
-            refused("this tool, or this server's account, may only read")
-        }
-        (&SqlState::LOCK_NOT_AVAILABLE, _) | (_, "40") => refused("it is busy, so try again"),
+        (&SqlState::READ_ONLY_SQL_TRANSACTION, _) => refused(READ_ONLY),
+        (&SqlState::LOCK_NOT_AVAILABLE, _) | (_, "40") => refused(BUSY),
         _ if matches!(abort, Abort::Prepare(_)) => internal(),
         // Constraints, and `raise` with any code. Their details can quote other rows, and are left out.
         (_, "23" | "44" | "P0") => refused(message),

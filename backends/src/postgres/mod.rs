@@ -24,9 +24,6 @@ use crate::Variables;
 #[cfg(feature = "postgres")]
 pub use database::Database;
 
-/// To one database.
-pub const MAX_CONNECTIONS: usize = 16;
-
 /// A source with the key `postgres`.
 #[derive(Clone, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]

@@ -12,6 +12,9 @@ use crate::{Argument, Caller, Encoded, Error, Operation};
 
 pub use query::{Effect, Placeholder, Query, Statement, Type};
 
+/// To one database server.
+pub const MAX_CONNECTIONS: usize = 16;
+
 /// A page's query reads this many rows beyond those that it may show: the last of the page before,
 /// and one that tells whether there is a next.
 pub const ROWS_AROUND_A_PAGE: usize = 2;

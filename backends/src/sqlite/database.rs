@@ -13,7 +13,7 @@ use super::Settings;
 use super::connections::{Connections, Lease, OpenError};
 use crate::outcome::{Failure, Outcome};
 use crate::shape::Origin;
-use crate::sql::driver::explain::{bad_value, refused, rejected, timed_out};
+use crate::sql::driver::explain::{BUSY, bad_value, refused, rejected, timed_out};
 use crate::sql::driver::rows::{self, Rows, Undecodable};
 use crate::sql::driver::{self, Call, Plan};
 use crate::sql::{Column, Query};
@@ -112,9 +112,9 @@ impl Database {
     }
 
     fn explain(&self, abort: Abort, call: &Call<'_>) -> Failure {
-        let error = match &abort {
-            Abort::Rows(error) => return Outcome::NotDone.because(error.clone()),
-            Abort::Prepare(error) | Abort::Execute(error) | Abort::Commit(error) => error,
+        let error = match abort.error() {
+            Ok(error) => error,
+            Err(of_rows) => return Outcome::NotDone.because(of_rows.clone()),
         };
         let cause = match (error.sqlite_error_code(), &abort) {
             (Some(ErrorCode::OperationInterrupted), _) => timed_out(self.timeout),
@@ -123,7 +123,7 @@ impl Database {
                 refused("its file, or the folder that holds it, is read-only for this server")
             }
             (Some(ErrorCode::ReadOnly), _) => refused("this tool may only read"),
-            (Some(ErrorCode::DatabaseBusy), _) => refused("it is busy, so try again"),
+            (Some(ErrorCode::DatabaseBusy), _) => refused(BUSY),
             (
                 Some(ErrorCode::Unknown | ErrorCode::TypeMismatch | ErrorCode::TooBig),
                 Abort::Execute(_),

@@ -1,9 +1,9 @@
 //! The databases, and how they differ for `check` and `generate`.
 
-use catalogen_backends::{Variables, postgres};
+use catalogen_backends::{Variables, mysql, sql};
 use schemars::JsonSchema;
 use serde::Serialize;
-use sqlparser::dialect::{PostgreSqlDialect, SQLiteDialect};
+use sqlparser::dialect::{MySqlDialect, PostgreSqlDialect, SQLiteDialect};
 
 use super::Source;
 use super::source::{Family, SourceKind, read};
@@ -58,6 +58,7 @@ macro_rules! databases {
 databases! {
     Sqlite(sqlite) speaks SQLITE,
     Postgres(postgres) speaks POSTGRES,
+    MySql(mysql) speaks MYSQL,
 }
 
 impl Database {
@@ -65,7 +66,7 @@ impl Database {
     pub(crate) fn session_settings(&self) -> Vec<(&String, &String)> {
         match self {
             Self::Postgres(settings) => settings.settings.iter().collect(),
-            Self::Sqlite(_) => Vec::new(),
+            Self::Sqlite(_) | Self::MySql(_) => Vec::new(),
         }
     }
 }
@@ -83,6 +84,10 @@ pub struct Dialect {
     pub(crate) tokens: &'static (dyn sqlparser::dialect::Dialect + Sync),
     /// Spells the placeholder with this number, from 1.
     pub(crate) placeholder: fn(usize) -> String,
+    /// Whether a placeholder has no number, so that each use needs one of its own.
+    pub(crate) counts_by_position: bool,
+    /// Spells a column that cannot be decoded as text.
+    pub(crate) as_text: fn(&str) -> String,
     /// Spells `in (:list)` around the placeholder of the list.
     pub(crate) is_in: fn(&str) -> String,
     /// Spells `not in (:list)`.
@@ -98,6 +103,8 @@ static SQLITE: Dialect = Dialect {
     compares_as_text: true,
     tokens: &SQLiteDialect {},
     placeholder: |number| format!("${number}"),
+    counts_by_position: false,
+    as_text: |column| format!("cast({column} as text)"),
     // The `+` lets the column's affinity apply, as it does to a written list.
     is_in: |list| format!("in (select +value from json_each({list}))"),
     is_not_in: |list| format!("not in (select +value from json_each({list}))"),
@@ -107,11 +114,27 @@ static SQLITE: Dialect = Dialect {
 pub(crate) static POSTGRES: Dialect = Dialect {
     name: "PostgreSQL",
     is_embedded: false,
-    max_connections: Some(postgres::MAX_CONNECTIONS),
+    max_connections: Some(sql::MAX_CONNECTIONS),
     compares_as_text: false,
     tokens: &PostgreSqlDialect {},
     placeholder: |number| format!("${number}"),
+    counts_by_position: false,
+    as_text: |column| format!("{column}::text"),
     is_in: |list| format!("= any({list})"),
     is_not_in: |list| format!("<> all({list})"),
     before_null_test: |value| format!("{value}::text"),
+};
+
+static MYSQL: Dialect = Dialect {
+    name: "MySQL",
+    is_embedded: false,
+    max_connections: Some(sql::MAX_CONNECTIONS),
+    compares_as_text: false,
+    tokens: &MySqlDialect {},
+    placeholder: |_| "?".to_owned(),
+    counts_by_position: true,
+    as_text: |column| format!("st_astext({column})"),
+    is_in: |_| format!("in ({})", mysql::LIST),
+    is_not_in: |_| format!("not in ({})", mysql::LIST),
+    before_null_test: str::to_owned,
 };

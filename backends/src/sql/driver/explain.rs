@@ -9,6 +9,7 @@ use crate::{Argument, Error};
 
 /// Databases quote values with these, in the language that they are set to.
 const QUOTES: [char; 7] = ['"', '\'', '«', '»', '„', '“', '”'];
+pub const BUSY: &str = "it is busy, so try again";
 const MAX_MESSAGE_CHARS: usize = 300;
 
 pub fn timed_out(timeout: Duration) -> Error {

@@ -1,9 +1,12 @@
 //! The steps of running a query that are the same on every database.
 
 pub mod explain;
+#[cfg(any(feature = "mysql", feature = "postgres"))]
+pub mod remote;
 pub mod rows;
 
 use std::borrow::Cow;
+use std::sync::atomic::AtomicBool;
 
 use serde_json::Value;
 
@@ -24,11 +27,26 @@ pub enum Abort<E> {
     Rows(Error),
 }
 
+impl<E> Abort<E> {
+    /// The database's error, or else what is wrong with the rows.
+    pub fn error(&self) -> Result<&E, &Error> {
+        match self {
+            Self::Prepare(error) | Self::Execute(error) | Self::Commit(error) => Ok(error),
+            Self::Rows(error) => Err(error),
+        }
+    }
+}
+
 /// One call of a query.
 pub struct Call<'a> {
     pub query: &'a Plan,
     pub arguments: &'a [&'a dyn Argument],
     pager: Option<Pager<'a>>,
+    #[cfg_attr(
+        not(any(feature = "mysql", feature = "postgres")),
+        expect(dead_code, reason = "SQLite blocks")
+    )]
+    is_committing: AtomicBool,
 }
 
 impl<'a> Call<'a> {
@@ -39,7 +57,7 @@ impl<'a> Call<'a> {
     ) -> Result<Self, Error> {
         let text = || query.statements().iter().map(|statement| statement.text.as_str()).collect();
         let pager = Pager::resume(query.returns.as_ref(), text, arguments, caller)?;
-        Ok(Self { query, arguments, pager })
+        Ok(Self { query, arguments, pager, is_committing: false.into() })
     }
 
     fn offset(&self) -> usize {

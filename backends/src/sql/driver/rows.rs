@@ -15,7 +15,7 @@ pub enum Undecodable {
     NotFinite(f64),
     #[error("text that is not UTF-8")]
     NotUtf8,
-    #[cfg(feature = "postgres")]
+    #[cfg(any(feature = "mysql", feature = "postgres"))]
     #[error("a value of type `{0}`")]
     OfType(String),
 }
@@ -152,6 +152,12 @@ pub fn float(number: f64) -> Result<String, Undecodable> {
     serde_json::Number::from_f64(number)
         .map(|number| number.to_string())
         .ok_or(Undecodable::NotFinite(number))
+}
+
+/// Through its shortest spelling, so that 0.1 does not become 0.10000000149.
+#[cfg(any(feature = "mysql", feature = "postgres"))]
+pub fn short_float(number: f32) -> Result<String, Undecodable> {
+    float(number.to_string().parse().unwrap_or(number.into()))
 }
 
 pub fn bytes(bytes: &[u8]) -> String {

@@ -4,10 +4,16 @@ use catalogen_backends::sql::Column;
 use catalogen_rules::{Invalid, name};
 
 use crate::check::{Checker, Location};
-use crate::model::{Body, Field, Kind, Type};
+use crate::model::{Body, Dialect, Field, Kind, Type};
 
 impl Checker<'_> {
-    pub(super) fn columns_fit(&mut self, at: Location<'_>, columns: &[Column], returns: &Type) {
+    pub(super) fn columns_fit(
+        &mut self,
+        at: Location<'_>,
+        columns: &[Column],
+        returns: &Type,
+        dialect: &Dialect,
+    ) {
         let row = if let Kind::List(item) = &returns.kind { item } else { returns };
         let record = if let Kind::Named(name) = &row.kind {
             self.types.get(name).map(|named| &named.body)
@@ -26,7 +32,7 @@ impl Checker<'_> {
                     let path = field.from.as_ref().unwrap_or(&field.name);
                     let whole = columns.iter().find(|column| column.name == *path);
                     match whole {
-                        Some(column) => problems.extend(self.misfit(column, &field.ty)),
+                        Some(column) => problems.extend(self.misfit(column, &field.ty, dialect)),
                         None if names().any(|name| path.split('.').next() == Some(name)) => {}
                         // One type can serve several queries, each with some of its optional fields.
                         None if field.is_optional && !is_misspelt(path, fields, columns) => {}
@@ -40,9 +46,10 @@ impl Checker<'_> {
                     }
                 }
             }
-            (_, Kind::Any | Kind::Map(_), _) => problems
-                .extend(columns.iter().filter_map(|column| self.misfit(column, &Kind::Any.into()))),
-            (_, _, [only]) => problems.extend(self.misfit(only, row)),
+            (_, Kind::Any | Kind::Map(_), _) => problems.extend(
+                columns.iter().filter_map(|column| self.misfit(column, &Kind::Any.into(), dialect)),
+            ),
+            (_, _, [only]) => problems.extend(self.misfit(only, row, dialect)),
             _ => problems.push(Invalid::new(
                 format!("`returns` is a plain value, and the query has {} columns", columns.len()),
                 "select one, or return a record",
@@ -51,15 +58,11 @@ impl Checker<'_> {
         problems.into_iter().for_each(|problem| self.reject(at, problem));
     }
 
-    fn misfit(&self, Column { name, type_name, fits }: &Column, ty: &Type) -> Option<Invalid> {
+    fn misfit(&self, column: &Column, ty: &Type, dialect: &Dialect) -> Option<Invalid> {
+        let Column { name, type_name, fits } = column;
         let declared = match &ty.kind {
             Kind::Named(named) => match &self.types.get(named)?.body {
-                Body::Newtype(inner) => {
-                    return self.misfit(
-                        &Column { name: name.clone(), type_name: type_name.clone(), fits: *fits },
-                        inner,
-                    );
-                }
+                Body::Newtype(inner) => return self.misfit(column, inner, dialect),
                 Body::Union(_) => "any".to_owned(),
                 Body::Enum(_) => "string".to_owned(),
                 Body::Record { .. } => "object".to_owned(),
@@ -71,7 +74,7 @@ impl Checker<'_> {
         match (*fits)? {
             [] => Some(Invalid::new(
                 format!("the column `{name}` is a `{type_name}`, which cannot be decoded"),
-                format!("cast it, as in `{name}::text`"),
+                format!("cast it, as in `{}`", (dialect.as_text)(name)),
             )),
             fits if declared == "any" || fits.contains(&declared.as_str()) => None,
             [first, ..] => Some(Invalid::new(

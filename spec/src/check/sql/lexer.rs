@@ -97,7 +97,7 @@ fn mask(sql: &str) -> String {
     let mut characters = sql.chars().peekable();
     while let Some(character) = characters.next() {
         match character {
-            '\\' => match characters.next_if(|next| matches!(next, '\\' | '\'')) {
+            '\\' => match characters.next_if(|next| matches!(next, '\\' | '\'' | '"')) {
                 Some(escaped) => masked.extend([character, escaped]),
                 None => masked.push(' '),
             },

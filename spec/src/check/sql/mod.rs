@@ -100,12 +100,15 @@ impl Checker<'_> {
             [only] if is_read_only => Query::Read(compiler.statement(only)),
             _ => Query::Write(statements.iter().map(|tokens| compiler.step(tokens)).collect()),
         };
+        let is_call = statements.last().is_some_and(|last| statement::verb(last) == "call");
         if self.outcome.diagnostics.0.len() == mistakes
             && let Some(described) = self.describe(&sql.source, &query)
             && let Some(columns) = self.rule(at, described)
             && let Some(returns) = &draft.returns
+            // In MySQL, a procedure's columns are known only once it runs.
+            && !(columns.is_empty() && dialect.counts_by_position && is_call)
         {
-            self.columns_fit(at, &columns, &returns.ty);
+            self.columns_fit(at, &columns, &returns.ty, dialect);
         }
         if sql.paging {
             self.paging(draft, draft.at.get("sql").get("paging"));

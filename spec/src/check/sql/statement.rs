@@ -86,7 +86,7 @@ impl Compiler<'_> {
         placeholders: &mut Vec<Placeholder>,
     ) -> (String, usize) {
         let mut spell = |placeholder| {
-            if !placeholders.contains(&placeholder) {
+            if self.dialect.counts_by_position || !placeholders.contains(&placeholder) {
                 placeholders.push(placeholder);
             }
             let index = placeholders.iter().position(|known| *known == placeholder);

@@ -104,7 +104,10 @@ impl<'a> Fit<'a> {
                     .map_err(|error| error.within(format_args!("`{name}`")))?,
                 None if field.is_optional => {}
                 None => {
-                    return Err(Invalid::new(format!("it has no `{name}`"), "declare that in both"));
+                    return Err(Invalid::new(
+                        format!("it has no `{name}`"),
+                        "declare that in both",
+                    ));
                 }
             }
         }
