@@ -223,6 +223,7 @@ async fn execute<'a>(session: &Session<'_>, call: &'a Call<'a>) -> Result<Execut
     let columns = prepared.last().map(|last| last.columns()).unwrap_or_default();
     let mut rows =
         Rows::new(call, columns.iter().map(|column| column.name())).map_err(Abort::Rows)?;
+    let money_places = session.money_places();
     let mut changed = Vec::new();
     for (index, statement) in query.statements().iter().enumerate() {
         let placeholders = statement.placeholders.iter();
@@ -232,8 +233,9 @@ async fn execute<'a>(session: &Session<'_>, call: &'a Call<'a>) -> Result<Execut
         let mut discarded = 0;
         while let Some(row) = stream.try_next().await.map_err(Abort::Execute)? {
             if index + 1 == prepared.len() && rows.wants_more() {
-                let cell =
-                    |at: usize| decode::json(columns[at].type_(), row.get::<_, Undecoded>(at).0);
+                let cell = |at: usize| {
+                    decode::json(columns[at].type_(), row.get::<_, Undecoded>(at).0, money_places)
+                };
                 rows.push(cell).map_err(Abort::Rows)?;
             } else if discarded == MAX_DISCARDED_ROWS && !query.writes() {
                 return Ok(Executed { rows, changed, is_drained: false });

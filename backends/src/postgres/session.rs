@@ -9,15 +9,15 @@
 //! which costs no round trip. After one such failure, every transaction claims and prepares anew.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use catalogen_pool::{Connection, Pool, Pooled};
 use tokio_postgres::error::SqlState;
 use tokio_postgres::types::Type;
 use tokio_postgres::{Error, Statement};
 
-use super::infer;
 use super::rights::Assignments;
+use super::{decode, infer};
 use crate::sql::driver::Plan;
 
 /// What the connections to one database have learnt of it.
@@ -26,6 +26,8 @@ pub(super) struct Backends {
     are_shared: AtomicBool,
     /// The enums and the like that queries have used.
     custom_types: Mutex<Vec<Type>>,
+    /// It follows from `lc_monetary`, and is asked for once a query needs it.
+    money_places: OnceLock<u32>,
 }
 
 /// Dropped before [`Session::release`], its query is cancelled and its transaction rolled back.
@@ -84,6 +86,13 @@ impl<'a> Session<'a> {
             statements.push(infer::prepare(connection, statement).await?);
         }
         self.backends.note_types(&statements);
+        let mut columns = statements.iter().flat_map(Statement::columns);
+        if self.backends.money_places.get().is_none()
+            && columns.any(|column| decode::holds_money(column.type_()))
+        {
+            let rows = connection.query_typed("select scale(0::money::numeric)", &[]).await?;
+            self.backends.money_places.get_or_init(|| rows[0].get::<_, i32>(0).unsigned_abs());
+        }
         connection.prepared.insert(query.id, statements);
         Ok("commit".to_owned())
     }
@@ -91,6 +100,11 @@ impl<'a> Session<'a> {
     /// The statements of a query that was prepared.
     pub fn statements(&self, query: &Plan) -> &[Statement] {
         &self.connection().prepared[&query.id]
+    }
+
+    /// Known once a query with `money` in it was prepared.
+    pub fn money_places(&self) -> u32 {
+        self.backends.money_places.get().copied().unwrap_or_default()
     }
 
     /// Returns the connection to the pool. Its transaction must be over.
