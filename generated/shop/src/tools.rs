@@ -78,6 +78,7 @@ fn get_article(
 #[mcp_tool(read_only, source = "orders")]
 async fn get_order(
     #[mcp(state)] sources: &Sources,
+    context: &Context,
     /// Such as P-204.
     #[mcp(pattern = "^P-[0-9]+$")]
     order_id: &str,
@@ -97,7 +98,7 @@ async fn get_order(
     });
     Ok(sources
         .orders
-        .call(&REQUEST, &[&order_id, &customer], None)
+        .call(&REQUEST, &[&order_id, &customer], context, None)
         .await?)
 }
 
@@ -137,6 +138,7 @@ async fn change_address(
         .call(
             &REQUEST,
             &[&order_id, &address, &customer],
+            context,
             Some(&context.call_id()),
         )
         .await?;

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use catalogen::backends::{Capped, Date, Encoded, Operation, rest};
-use catalogen::{ToolError, mcp_tool};
+use catalogen::{Context, ToolError, mcp_tool};
 
 use super::sources::Sources;
 use super::types::{Cost, UsageCostGroupBy};
@@ -12,6 +12,7 @@ use super::types::{Cost, UsageCostGroupBy};
 #[mcp_tool(read_only, source = "billing")]
 async fn usage_cost(
     #[mcp(state)] sources: &Sources,
+    context: &Context,
     /// The first day.
     start: &Date,
     /// The last day.
@@ -38,6 +39,6 @@ async fn usage_cost(
     });
     Ok(sources
         .billing
-        .call(&REQUEST, &[&start, &end, &group_by], None)
+        .call(&REQUEST, &[&start, &end, &group_by], context, None)
         .await?)
 }

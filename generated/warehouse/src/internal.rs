@@ -26,7 +26,7 @@ pub async fn unit_price(
     let receiver = sources.db.clone();
     context
         .unblock(move |context| {
-            let result = receiver.run(&QUERY, &[&arguments.sku], context.cancellation())?;
+            let result = receiver.run(&QUERY, &[&arguments.sku], context)?;
             Ok(result.decode()?)
         })
         .await

@@ -26,7 +26,7 @@ fn stock_lookup(
             ..Default::default()
         }))
     });
-    Ok(sources.db.run(&QUERY, &[&sku], context.cancellation())?)
+    Ok(sources.db.run(&QUERY, &[&sku], context)?)
 }
 
 /// Find support tickets by a word in their subject, newest first.
@@ -53,9 +53,7 @@ order by opened desc"
         }))
         .limit(20, 10000)
     });
-    Ok(sources
-        .db
-        .run(&QUERY, &[&word, &state], context.cancellation())?)
+    Ok(sources.db.run(&QUERY, &[&word, &state], context)?)
 }
 
 /// Work out what returning some units would refund, after any restocking fee.
