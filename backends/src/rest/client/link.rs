@@ -1,7 +1,11 @@
 //! The `Link` header of RFC 8288.
 
-/// The target of the first link whose relation is `next`.
 pub(super) fn next(header: &str) -> Option<&str> {
+    find(header, "next")
+}
+
+/// The target of the first link with this relation.
+pub(super) fn find<'a>(header: &'a str, relation: &str) -> Option<&'a str> {
     let mut rest = header;
     loop {
         let (target, after) = rest.split_once('<')?.1.split_once('>')?;
@@ -9,7 +13,7 @@ pub(super) fn next(header: &str) -> Option<&str> {
         // An anchor makes it a link from some other resource.
         let is_ours = parameter(parameters, "anchor").is_none_or(str::is_empty);
         let relations = parameter(parameters, "rel").unwrap_or_default();
-        if is_ours && relations.split_whitespace().any(|kind| kind.eq_ignore_ascii_case("next")) {
+        if is_ours && relations.split_whitespace().any(|kind| kind.eq_ignore_ascii_case(relation)) {
             return Some(target.trim());
         }
         rest = others;

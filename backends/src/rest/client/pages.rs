@@ -83,30 +83,52 @@ impl Service {
         let reply = self.fetch(operation, request).await.map_err(|failure| failure.cause)?;
         let page = reply.selected(operation, shape)?;
         super::require_some_field(shape, &page)?;
-        let mut items = items_of(&page)?;
+        let items = items_of(&page)?;
         let mut next = turner.next(&reply, &pager.page, items.len())?;
-        let leads_back =
-            matches!(&next, Next::Page(next) if *next == pager.page || next.is_empty());
-        match pager.is_repeated(&items) {
-            true if leads_back => return Err(same_page_twice()),
-            true if turner.counts() => {
-                items.clear();
-                next = Next::End(None);
+        if matches!(&next, Next::Page(next) if *next == pager.page || next.is_empty()) {
+            if pager.is_repeated(&items) {
+                return Err(same_page_twice());
             }
-            _ if leads_back => next = Next::End(None),
-            _ => {}
+            next = Next::End(None);
         }
-        let redact = |text| self.redact(text, &request.secrets);
-        let origin = Origin::Service { redact: &redact, is_lenient: self.is_lenient };
-        let mut portion = pager.take(shape, &items, origin)?;
+        let mut portion = {
+            let redact = |text| self.redact(text, &request.secrets);
+            pager.take(
+                shape,
+                &items,
+                Origin::Service { redact: &redact, is_lenient: self.is_lenient },
+            )?
+        };
         let next = match &next {
             _ if portion.end < items.len() => Some((pager.page.as_str(), portion.end)),
-            Next::Page(page) => Some((page.as_str(), 0)),
+            // One more request costs less than a call by the model that finds nothing.
+            Next::Page(after) if turner.must_look_ahead(&reply) => {
+                turner.turn(&mut request.request, after);
+                let has_more = self.has_other_items(operation, shape, request, &page).await;
+                has_more.then_some((after.as_str(), 0))
+            }
+            Next::Page(after) => Some((after.as_str(), 0)),
             Next::End(note) => {
                 portion.notes.extend(note.clone());
                 None
             }
         };
         Ok(pager.finish(portion, next))
+    }
+
+    /// Whether `request` may give any items, and not only the `known` ones again.
+    async fn has_other_items(
+        &self,
+        operation: &Plan,
+        shape: &Shape,
+        request: &mut Prepared,
+        known: &str,
+    ) -> bool {
+        match self.fetch(operation, request).await {
+            Ok(reply) => reply.selected(operation, shape).is_ok_and(|page| {
+                page != known && items_of(&page).is_ok_and(|items| !items.is_empty())
+            }),
+            Err(failure) => !matches!(failure.cause, Error::NotFound(_)),
+        }
     }
 }

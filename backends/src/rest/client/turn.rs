@@ -46,12 +46,31 @@ impl<'a> Turner<'a> {
         self.pages.number.is_some() || self.pages.offset.is_some()
     }
 
+    /// Whether only the page after `reply` can show if there is more.
+    pub fn must_look_ahead(&self, reply: &Reply) -> bool {
+        let links = reply.headers.get_all(LINK).iter().filter_map(|header| header.to_str().ok());
+        self.counts() && self.pages.more.is_none() && links.filter_map(link::next).next().is_none()
+    }
+
     /// What follows `reply`, which is the page `current` and has `count` items.
     pub fn next(&self, reply: &Reply, current: &str, count: usize) -> Result<Next, Error> {
         let at = |path: &str| select::pick(reply.body.trim(), path);
         let given = |path: &str| at(path).filter(|json| !ENDS.contains(json));
         let more = self.pages.more.as_deref().and_then(at);
         if more.is_some_and(|more| ENDS.contains(&more)) || (count == 0 && self.counts()) {
+            return Ok(Next::End(None));
+        }
+        let links = || {
+            reply
+                .headers
+                .get_all(LINK)
+                .iter()
+                .map(|header| String::from_utf8_lossy(header.as_bytes()))
+        };
+        let is_last = |links: &str| {
+            link::find(links, "prev").is_some() && link::find(links, "next").is_none()
+        };
+        if self.counts() && is_last(&Vec::from_iter(links()).join(",")) {
             return Ok(Next::End(None));
         }
         let found = if self.counts() {
@@ -72,9 +91,7 @@ impl<'a> Turner<'a> {
             }
             url.and_then(raw::text).and_then(|url| self.follow(reply, &url))
         } else {
-            let headers = reply.headers.get_all(LINK).iter();
-            let mut headers = headers.map(|header| String::from_utf8_lossy(header.as_bytes()));
-            headers.find_map(|header| self.follow(reply, link::next(&header)?))
+            links().find_map(|header| self.follow(reply, link::next(&header)?))
         };
         Ok(found.unwrap_or_else(|| Next::End(self.misplaced(reply))))
     }
