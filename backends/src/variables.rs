@@ -99,7 +99,8 @@ impl Environment {
         }
     }
 
-    fn expand(&mut self, setting: &str) -> String {
+    /// As [`fill`](Self::fill), for one setting.
+    pub fn expand(&mut self, setting: &str) -> String {
         let fill = |piece| match piece {
             Piece::Text(text) => text.to_owned(),
             Piece::Variable(name, default) => self.value(name, default).unwrap_or_else(|| {

@@ -50,6 +50,9 @@ pub enum Command {
         /// List each article that is served, and each that is held back with the reason
         #[arg(long, conflicts_with_all = ["format", "command"])]
         articles: bool,
+        /// Also report where the catalog's requests no longer fit this OpenAPI document
+        #[arg(long, value_name = "SPEC", conflicts_with = "command")]
+        openapi: Option<PathBuf>,
     },
     /// Fetch a catalog's sites and help desks now
     #[command(after_help = "Example:\n  catalogen sync catalog.yaml")]
@@ -253,11 +256,28 @@ pub struct Generate {
 
 #[derive(Subcommand)]
 pub enum Import {
-    /// From OpenAPI 3.0 or 3.1, in JSON or YAML
+    /// From Swagger 2.0 or OpenAPI 3, in JSON or YAML
     #[command(
         after_help = "Examples:\n  catalogen import openapi api.yaml --list\n  catalogen import openapi api.yaml --tag Orders --writes --out catalog.yaml"
     )]
     Openapi(OpenApi),
+    /// From the schema of a SQLite, PostgreSQL or MySQL database
+    #[command(
+        after_help = "Examples:\n  catalogen import sql shop.db --out catalog.yaml\n  catalogen import sql '${SHOP_DB}' --table orders customers --out catalog.yaml"
+    )]
+    Sql(Sql),
+}
+
+#[derive(Args)]
+pub struct Sql {
+    /// A SQLite file, a URL, or '${VARIABLE}' with one of those in it
+    pub database: String,
+    /// Only these tables or views
+    #[arg(long, value_name = "NAME", num_args = 1..)]
+    pub table: Vec<String>,
+    /// The catalog to write; it must not exist
+    #[arg(long, value_name = "FILE")]
+    pub out: PathBuf,
 }
 
 #[derive(Args)]
@@ -282,6 +302,9 @@ pub struct OpenApi {
     /// Include operations that write
     #[arg(long)]
     pub writes: bool,
+    /// The security scheme to sign in with, where the document offers several
+    #[arg(long, value_name = "SCHEME")]
+    pub auth: Option<String>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]

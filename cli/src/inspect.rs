@@ -9,6 +9,7 @@ use catalogen_articles::Article;
 use catalogen_backends::Environment;
 use catalogen_contract::{self as contract, Impact};
 use catalogen_formats::json::items;
+use catalogen_rules::Invalid;
 use catalogen_spec::{Catalog, Depth, Diagnostic, Diagnostics, Severity};
 use serde_json::{Value, json};
 
@@ -40,17 +41,27 @@ pub fn check(
     format: Format,
     deny_warnings: bool,
     lists_articles: bool,
+    document: Option<&Path>,
 ) -> anyhow::Result<()> {
     let (diagnostics, notes, listed) =
         match subject.file.as_ref().filter(|file| saved(file).is_none()) {
             Some(file) => {
-                let checked = catalogen_serve::check(file, Depth::Advice);
+                let mut checked = catalogen_serve::check(file, Depth::Advice);
                 if let Some(catalog) = checked.catalog.as_ref().filter(|_| lists_articles) {
                     list_articles(catalog);
+                }
+                if let Some((catalog, document)) = checked.catalog.as_ref().zip(document) {
+                    let drift = catalogen_import::openapi::drift(catalog, document)?;
+                    checked.diagnostics.0.extend(drift.findings);
+                    let compared = counted(drift.compared, "request");
+                    checked.notes.push(format!("{compared} compared with {}", document.display()));
                 }
                 (checked.diagnostics, checked.notes, checked.manifest)
             }
             None => {
+                let no_requests =
+                    Invalid::new("a manifest has no requests to compare", "name the catalog");
+                ensure!(document.is_none(), no_requests);
                 let listed = manifest(subject)?;
                 let lints = contract::lint(&listed)
                     .into_iter()

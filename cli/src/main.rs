@@ -55,8 +55,8 @@ fn explain(error: &anyhow::Error) -> Invalid {
 fn run(command: Command) -> anyhow::Result<()> {
     match command {
         Command::Init { folder, from } => write::init(&folder, from.as_deref()),
-        Command::Check { subject, format, deny_warnings, articles } => {
-            inspect::check(&subject, format, deny_warnings, articles)
+        Command::Check { subject, format, deny_warnings, articles, openapi } => {
+            inspect::check(&subject, format, deny_warnings, articles, openapi.as_deref())
         }
         Command::Sync { file } => sync::sync(&file),
         Command::Report(arguments) => report::report(&arguments),
@@ -73,6 +73,7 @@ fn run(command: Command) -> anyhow::Result<()> {
         }
         Command::Diff { old, new, format } => inspect::diff(old, new, format),
         Command::Import(Import::Openapi(arguments)) => import::openapi(arguments),
+        Command::Import(Import::Sql(arguments)) => import::sql(arguments),
         Command::Schema => {
             println!("{:#}", catalogen_spec::catalog_schema());
             Ok(())

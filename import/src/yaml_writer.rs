@@ -54,6 +54,15 @@ pub(crate) fn document(root: &Value) -> String {
     out
 }
 
+/// Whether it is whole lines that read back the same under `|`.
+fn is_fit_for_block(text: &str) -> bool {
+    let is_plain = |c: char| c == '\n' || c == ' ' || c.is_ascii_graphic() || c.is_alphanumeric();
+    text.ends_with('\n')
+        && !text.ends_with("\n\n")
+        && text.starts_with(char::is_alphabetic)
+        && text.chars().all(is_plain)
+}
+
 fn block(mapping: &Value, depth: usize, out: &mut String) {
     for (index, (name, value)) in catalogen_formats::json::members(mapping).enumerate() {
         let has_members = value.as_object().is_some_and(|members| !members.is_empty());
@@ -61,12 +70,22 @@ fn block(mapping: &Value, depth: usize, out: &mut String) {
             out.push('\n');
         }
         let key = format!("{}{}:", "  ".repeat(depth), scalar(name));
+        if let Some(text) = value.as_str().filter(|text| is_fit_for_block(text)) {
+            let indent = "  ".repeat(depth + 1);
+            out.extend([key.as_str(), " |\n"]);
+            text.lines().for_each(|line| out.extend([indent.as_str(), line, "\n"]));
+            continue;
+        }
         let line = match value.as_str() {
             // Outside brackets, a comma and a final `?` need no quotes.
             Some(text) if !scalar(&text.replace([',', '?', ';'], ".")).starts_with('"') => {
                 Some(text.to_owned())
             }
-            _ if has_members && (depth < 2 || name == "params" || name == "fields") => None,
+            _ if has_members
+                && (depth < 2 || ["params", "fields", "sql"].contains(&name.as_str())) =>
+            {
+                None
+            }
             _ => Some(flow(value)).filter(|line| !has_members || key.len() + line.len() < WIDTH),
         };
         out.extend([

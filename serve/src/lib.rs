@@ -19,6 +19,7 @@ use catalogen_spec::{Catalog, Checked, Depth};
 
 use handlers::Handlers;
 use sources::Opened;
+pub use sources::read as read_database;
 
 /// A catalog whose sources are open.
 pub struct Served {

@@ -5,8 +5,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use catalogen_articles::Library;
-use catalogen_backends::sql::Remote;
-use catalogen_backends::{Environment, Open, OpenError, rest, sqlite};
+use catalogen_backends::sql::{Query, Remote, Statement};
+use catalogen_backends::{
+    Capped, Caps, Encoded, Environment, Open, OpenError, Operation, Shape, rest, sqlite,
+};
 use catalogen_rules::Invalid;
 use catalogen_spec::Describe;
 use catalogen_spec::model::{Database, Source};
@@ -64,8 +66,7 @@ pub(crate) fn connect(name: &str, database: Database, folder: &Path) -> Result<D
     match open_database(name, database, folder).map_err(|error| error.invalid)? {
         Driver::Sqlite(database) => Ok(Box::new(move |query| Some(database.describe(query)))),
         Driver::Remote(database) => {
-            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-            let runtime = runtime.map_err(Invalid::because)?;
+            let runtime = runtime()?;
             Ok(Box::new(move |query| {
                 runtime.block_on(async {
                     tokio::time::timeout(DESCRIBE_TIME, database.describe(query)).await.ok()?
@@ -73,6 +74,26 @@ pub(crate) fn connect(name: &str, database: Database, folder: &Path) -> Result<D
             }))
         }
     }
+}
+
+/// Runs one query of our own, with no cap on its rows.
+pub fn read(database: Database, text: &str, shape: Shape) -> Result<serde_json::Value, Invalid> {
+    let query = Query::Read(Statement { text: text.to_owned(), ..Statement::default() });
+    let shape = shape.capped(Caps { rows: usize::MAX, bytes: usize::MAX });
+    let query = Operation::untyped(query, Some(shape));
+    let context = catalogen::Context::default();
+    let rows = match open_database("", database, Path::new("")).map_err(|error| error.invalid)? {
+        Driver::Sqlite(database) => database.run(&query, &[], &context),
+        Driver::Remote(database) => {
+            runtime()?.block_on(database.run_untyped(&query, &[], &context))
+        }
+    };
+    let rows = rows.and_then(|rows| Encoded::<Capped<_>>::new(rows.into_json()).decode()?.whole());
+    rows.map_err(Invalid::because)
+}
+
+fn runtime() -> Result<tokio::runtime::Runtime, Invalid> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Invalid::because)
 }
 
 /// Points `source` into the sandbox as far as it can be. `is_written` says whether any tool writes to it.

@@ -5,15 +5,18 @@ use std::fmt;
 use std::path::Path;
 
 use catalogen_formats::json::{items, members, text};
+use catalogen_formats::yaml::Content;
 use catalogen_formats::{text as files, yaml};
 use catalogen_rules::Invalid;
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::prose;
+use super::swagger;
+use crate::prose;
 
-const METHODS: [&str; 8] = ["get", "head", "options", "post", "put", "patch", "delete", "trace"];
+pub(super) const METHODS: [&str; 8] =
+    ["get", "head", "options", "post", "put", "patch", "delete", "trace"];
 const MAX_HOPS: usize = 32;
 
 pub(super) struct Document(pub Value);
@@ -54,30 +57,59 @@ impl Unsupported {
     }
 }
 
+/// `is_choice` keeps a version such as `1.10` from becoming the number 1.1.
+fn to_json(node: &yaml::Node, is_choice: bool) -> Value {
+    let member = |(key, value): &(yaml::Node, yaml::Node)| {
+        let key = key.text().unwrap_or_default();
+        let is_of_text = node
+            .entry("type")
+            .is_none_or(|(_, ty)| !matches!(ty.text(), Some("number" | "integer")));
+        (key.to_owned(), to_json(value, is_of_text && ["enum", "const", "default"].contains(&key)))
+    };
+    match &node.content {
+        Content::Map(entries) => entries.iter().map(member).collect(),
+        Content::List(items) => items.iter().map(|item| to_json(item, is_choice)).collect(),
+        _ => match (serde_json::to_value(node.to_value()).unwrap_or_default(), node.text()) {
+            (Value::Number(number), Some(written))
+                if is_choice && number.to_string() != written =>
+            {
+                written.into()
+            }
+            (value, _) => value,
+        },
+    }
+}
+
 impl Document {
     pub fn read(file: &Path) -> Result<Self, Invalid> {
+        if file.to_string_lossy().contains("://") {
+            return Err(Invalid::new(
+                "nothing is fetched",
+                "save the document as a file, and name that",
+            ));
+        }
         let source =
             files::read(file, None).map_err(|problem| problem.invalid.within(problem.place))?;
-        let root = serde_json::from_str(&source).or_else(|_| {
-            let (documents, _) = yaml::parse(&source).map_err(|mistake| {
+        // JSON is read as YAML too where it can be, since only that keeps how a number was written.
+        let root = match yaml::parse(&source) {
+            Ok((documents, _)) => {
+                documents.first().map(|root| to_json(root, false)).unwrap_or_default()
+            }
+            Err(mistake) => serde_json::from_str(&source).map_err(|_| {
                 mistake.invalid.within(format_args!("{}:{}", file.display(), mistake.position.line))
-            })?;
-            serde_json::to_value(documents.first().map(yaml::Node::to_value))
-                .map_err(Invalid::because)
-        })?;
-        match (root.get("swagger"), root["openapi"].to_string().trim_matches('"')) {
-            (Some(_), _) => Err(Invalid::new(
-                "this is Swagger 2.0",
-                format!(
-                    "convert it to OpenAPI 3 first, as with `npx swagger2openapi {} -o openapi.yaml`",
-                    file.display()
-                ),
-            )),
-            (_, version) if version.starts_with("3.") => Ok(Self(root)),
-            _ => Err(Invalid::new(
-                format!("`{}` is not an OpenAPI 3 document", file.display()),
-                "it needs `openapi: 3.0.x` or `3.1.x` at its top",
-            )),
+            })?,
+        };
+        let is_version =
+            |key: &str, start: &str| root[key].to_string().trim_matches('"').starts_with(start);
+        if is_version("swagger", "2") {
+            Ok(Self(swagger::upgrade(&Self(root))))
+        } else if is_version("openapi", "3.") {
+            Ok(Self(root))
+        } else {
+            Err(Invalid::new(
+                format!("`{}` is not an OpenAPI document", file.display()),
+                "it needs `openapi: 3.x` or `swagger: \"2.0\"` at its top",
+            ))
         }
     }
 

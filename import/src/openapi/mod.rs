@@ -1,13 +1,16 @@
-//! An OpenAPI 3.0 or 3.1 document as an ordinary catalog.
+//! A Swagger 2.0 or OpenAPI 3 document as an ordinary catalog.
 
+mod bodies;
 mod document;
+mod drift;
+mod paging;
 mod parts;
-mod prose;
 mod requests;
 mod responses;
 mod selection;
 mod shapes;
 mod sources;
+mod swagger;
 mod tools;
 
 use std::path::Path;
@@ -17,16 +20,15 @@ use catalogen_formats::json::{items, text};
 use catalogen_rules::Invalid;
 use serde_json::{Map, json};
 
-use crate::yaml_writer;
+use crate::{prose, yaml_writer};
 use document::Document;
 use parts::Side;
 use shapes::Shapes;
 use sources::Sources;
 use tools::{share_headers, tool};
 
+pub use drift::{Drift, drift};
 pub use selection::Selection;
-
-const MAX_SERVER_NAME_LENGTH: usize = 14;
 
 /// An operation that became a tool.
 #[derive(Clone, Debug)]
@@ -55,21 +57,24 @@ pub struct Import {
 /// Converts the document in `file`. Nothing is fetched, and none of its text becomes code or a variable.
 pub fn import(file: &Path, selection: &Selection) -> Result<Import, Invalid> {
     let document = Document::read(file)?;
-    let server = prose::server_name(text(&document.0["info"]["title"]), MAX_SERVER_NAME_LENGTH);
+    let server = prose::server_name(text(&document.0["info"]["title"]));
     let mut import = Import::default();
     let operations = document.operations(MAX_PAIR_LENGTH - server.len(), &mut import.left_out);
     selection.check(&operations)?;
 
     let mut shapes = Shapes::new(&document);
-    let mut sources = Sources::new(&document, &server);
+    let mut sources = Sources::new(&document, &server, selection.scheme.as_deref())?;
     let mut drafts = Vec::new();
     for operation in operations.iter().filter(|operation| selection.matches(operation)) {
         if operation.writes() && !selection.writes {
             import.unasked_writes += 1;
             continue;
         }
-        let drafted = requests::of(operation, &mut shapes).and_then(|request| {
-            let returns = responses::of(operation, &mut shapes)?;
+        let drafted = requests::of(operation, &mut shapes).and_then(|mut request| {
+            let answer = responses::of(operation, &mut shapes)?;
+            let returns = answer.map(|answer| {
+                paging::detect(operation, &mut request, &answer, &mut shapes).unwrap_or(answer)
+            });
             Ok((operation, sources.for_operation(operation, &mut shapes.notes)?, request, returns))
         });
         let notes = indexmap::IndexSet::<_>::from_iter(std::mem::take(&mut shapes.notes));
@@ -92,9 +97,20 @@ pub fn import(file: &Path, selection: &Selection) -> Result<Import, Invalid> {
         return Err(Invalid::new("there is no operation to import", advice));
     }
 
-    let mut sources = sources.into_catalog();
+    if sources.alternatives.len() > 1 {
+        let names =
+            Vec::from_iter(sources.alternatives.iter().map(|name| name.escape_debug().to_string()));
+        import.left_out.push(format!(
+            "there are several ways to sign in; --auth chooses one of {}",
+            names.join(", ")
+        ));
+    }
+    let mut sources = sources.to_catalog();
     let mut tools = Map::new();
-    for (operation, source, request, returns) in drafts {
+    for (operation, source, mut request, returns) in drafts {
+        // Only now, since the examples of later operations can add to a shared type.
+        shapes.fit_budget(&mut request.params);
+        import.left_out.extend(shapes.notes.drain(..).map(|note| format!("{operation}: {note}")));
         let returns = returns.map(|returns| shapes.spec(&returns, Side::Response));
         tools.insert(
             operation.name.clone(),

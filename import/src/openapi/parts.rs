@@ -1,6 +1,6 @@
 //! A composed schema, flattened.
 
-use catalogen_formats::json::{items, members, text};
+use catalogen_formats::json::{is_required, items, members, text};
 use serde_json::Value;
 
 use super::document::Document;
@@ -16,6 +16,24 @@ pub(super) enum Side {
 /// The schemas that one schema is composed of, each with whether it surely applies.
 #[derive(Default)]
 pub(super) struct Parts<'a>(pub Vec<(&'a Value, bool)>);
+
+fn kinds_of(part: &Value) -> Vec<&str> {
+    match (&part["type"], part.get("const").or(part["enum"].get(0))) {
+        (Value::String(kind), _) => vec![kind.as_str()],
+        (Value::Array(kinds), _) => kinds.iter().map(text).collect(),
+        _ if part.get("properties").or(part.get("additionalProperties")).is_some() => {
+            vec!["object"]
+        }
+        _ if part.get("items").is_some() => vec!["array"],
+        (_, Some(Value::String(_))) => vec!["string"],
+        _ => Vec::new(),
+    }
+}
+
+/// Whether `schema`, or the one that it refers to, has this flag.
+pub(super) fn is_marked(document: &Document, schema: &Value, flag: &str) -> bool {
+    schema[flag] == true || document.resolve(schema).is_ok_and(|target| target[flag] == true)
+}
 
 impl<'a> Parts<'a> {
     /// Flattens `allOf`, `oneOf` and `anyOf`. Only what is reached through `allOf` alone is certain.
@@ -53,33 +71,42 @@ impl<'a> Parts<'a> {
     }
 
     pub fn kinds(&self) -> Vec<&'a str> {
-        let of = |part: &'a Value| match (&part["type"], part.get("const").or(part["enum"].get(0)))
-        {
-            (Value::String(kind), _) => vec![kind.as_str()],
-            (Value::Array(kinds), _) => kinds.iter().map(text).collect(),
-            _ if part.get("properties").or(part.get("additionalProperties")).is_some() => {
-                vec!["object"]
-            }
-            _ if part.get("items").is_some() => vec!["array"],
-            (_, Some(Value::String(_))) => vec!["string"],
-            _ => Vec::new(),
-        };
-        let kinds = self.0.iter().flat_map(|(part, _)| of(part)).filter(|kind| *kind != "null");
-        std::collections::BTreeSet::from_iter(kinds).into_iter().collect()
+        let kinds =
+            self.0.iter().flat_map(|(part, _)| kinds_of(part)).filter(|kind| *kind != "null");
+        indexmap::IndexSet::<_>::from_iter(kinds).into_iter().collect()
     }
 
+    /// Of a union, the forms of this kind.
+    pub fn of_kind(&self, kind: &str) -> Self {
+        let applies = |(part, is_certain): &(&Value, bool)| match &kinds_of(part)[..] {
+            [] => *is_certain,
+            own => own.contains(&kind),
+        };
+        Self(self.0.iter().copied().filter(applies).collect())
+    }
+
+    /// Every property, with whether it surely applies.
+    pub fn all_properties(&self) -> impl Iterator<Item = (&'a String, &'a Value, bool)> {
+        self.0.iter().flat_map(|(part, is_certain)| {
+            members(&part["properties"]).map(|(name, schema)| (name, schema, *is_certain))
+        })
+    }
+
+    /// Those that travel on `side`.
+    ///
+    /// A reference to another record is its `id`, which is `readOnly` in that record's own schema.
+    /// So a request keeps such a property wherever it is required.
     pub fn properties(
         &self,
         document: &'a Document,
         side: Side,
     ) -> impl Iterator<Item = (&'a String, &'a Value, bool)> {
-        let other_side = if side == Side::Request { "readOnly" } else { "writeOnly" };
-        let all = self.0.iter().flat_map(|(part, is_certain)| {
-            members(&part["properties"]).map(|(name, schema)| (name, schema, *is_certain))
-        });
-        all.filter(move |(_, schema, _)| {
-            schema[other_side] != true
-                && !document.resolve(schema).is_ok_and(|target| target[other_side] == true)
+        self.all_properties().filter(move |(name, schema, _)| match side {
+            Side::Request => {
+                !is_marked(document, schema, "readOnly")
+                    || self.0.iter().any(|(part, _)| is_required(part, name))
+            }
+            Side::Response => !is_marked(document, schema, "writeOnly"),
         })
     }
 

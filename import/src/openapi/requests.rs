@@ -1,24 +1,32 @@
-//! An operation's parameters and body, as a tool's `params` and `http`.
+//! An operation's parameters, as a tool's `params` and `http`.
 
-use catalogen_backends::rest::{CLEAR, is_secret_name};
+use catalogen_backends::rest::is_secret_name;
 use catalogen_formats::json::{members, text};
 use catalogen_rules::name;
 use indexmap::IndexMap;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use super::document::{Operation, Unsupported};
 use super::parts::Side;
-use super::prose;
 use super::shapes::{Member, Shape, Shapes};
+use crate::prose;
 
-const FORM: &str = "application/x-www-form-urlencoded";
+pub(super) const FORM: &str = "application/x-www-form-urlencoded";
+pub(super) const MULTIPART: &str = "multipart/form-data";
 
 #[derive(Default)]
 pub(super) struct Request {
     pub params: Vec<(String, Member)>,
-    /// The keys of `http`, apart from `source`.
+    /// The keys of `http` that are settled.
     pub http: Map<String, Value>,
-    styles: Map<String, Value>,
+    pub styles: Map<String, Value>,
+    /// The placeholder for each name in the query.
+    pub query: Map<String, Value>,
+    /// The same for each field of a body that is a record, and the key of `http` that sends it.
+    pub body: Option<(&'static str, Map<String, Value>)>,
+    /// What the document declares for the query, and for the body.
+    pub declared_query: IndexMap<String, Member>,
+    pub declared_body: Option<Shape>,
 }
 
 pub(super) fn is_json(media_type: &str) -> bool {
@@ -27,7 +35,7 @@ pub(super) fn is_json(media_type: &str) -> bool {
 }
 
 /// Whether a media type can stand in a header as it is.
-fn is_plain(media_type: &str) -> bool {
+pub(super) fn is_plain(media_type: &str) -> bool {
     media_type.bytes().all(|byte| byte.is_ascii_graphic() && !b"{$*".contains(&byte))
 }
 
@@ -46,14 +54,22 @@ pub(super) fn of<'a>(
     let mut request = Request::default();
     let path = request.path(operation.path, &declared, shapes)?;
     request.http.insert(operation.method.to_owned(), path.into());
-    let mut query = Map::new();
     let mut headers = Map::new();
     for (&(place, wire), &parameter) in declared.iter().filter(|((place, _), _)| *place != "path") {
         let member = member(parameter, shapes);
         let objection = match place {
+            "header" if wire.eq_ignore_ascii_case("accept") => {
+                let wanted =
+                    member.default.as_ref().or_else(|| member.shape.choices().first()).map(text);
+                if let Some(kind) = wanted
+                    .filter(|kind| is_plain(&kind.replace(' ', "")) && *kind != "application/json")
+                {
+                    headers.insert("Accept".to_owned(), kind.into());
+                }
+                continue;
+            }
             "header"
-                if ["accept", "content-type", "authorization"]
-                    .contains(&wire.to_lowercase().as_str()) =>
+                if ["content-type", "authorization"].contains(&wire.to_lowercase().as_str()) =>
             {
                 continue;
             }
@@ -76,7 +92,9 @@ pub(super) fn of<'a>(
             }
             "query" => {
                 request.style(wire, parameter, &member.shape);
-                query.insert(wire.to_owned(), request.add(wire, "query", member).into());
+                request.declared_query.insert(wire.to_owned(), member.clone());
+                let placeholder = request.add(wire, "query", member);
+                request.query.insert(wire.to_owned(), placeholder.into());
                 continue;
             }
             _ => "only path, query and header parameters can be sent",
@@ -92,16 +110,13 @@ pub(super) fn of<'a>(
             wire.escape_debug()
         ));
     }
-    // A GET sends its unplaced parameters in the query anyway.
-    if !query.is_empty() && (operation.writes() || as_names(&query).is_none()) {
-        request.http.insert("query".to_owned(), as_names(&query).unwrap_or(query.into()));
+    if let Some(kind) = super::responses::own_media_type(operation, shapes.document) {
+        headers.entry("Accept").or_insert(kind.into());
     }
     request.http.extend((!headers.is_empty()).then(|| ("headers".to_owned(), headers.into())));
     if let Some(body) = operation.spec.get("requestBody") {
         request.body(operation, shapes.document.resolve(body)?, shapes)?;
     }
-    let styles = std::mem::take(&mut request.styles);
-    request.http.extend((!styles.is_empty()).then(|| ("styles".to_owned(), styles.into())));
     Ok(request)
 }
 
@@ -141,8 +156,33 @@ fn member<'a>(parameter: &'a Value, shapes: &mut Shapes<'a>) -> Member {
 }
 
 impl Request {
+    /// The keys of `http`, apart from `source`.
+    pub fn into_http(mut self, operation: &Operation<'_>) -> Map<String, Value> {
+        // A GET sends its unplaced parameters in the query anyway.
+        if !self.query.is_empty() && (operation.writes() || as_names(&self.query).is_none()) {
+            self.http.shift_insert(
+                1,
+                "query".to_owned(),
+                as_names(&self.query).unwrap_or(self.query.into()),
+            );
+        }
+        if let Some((key, placed)) = self.body {
+            match as_names(&placed) {
+                Some(_) if key == "form" => {
+                    self.http.extend((!placed.is_empty()).then(|| (key.to_owned(), true.into())))
+                }
+                // A POST, PUT or PATCH sends its unplaced parameters as JSON anyway.
+                Some(_) if matches!(operation.method, "post" | "put" | "patch") => {}
+                _ => drop(self.http.insert(key.to_owned(), placed.into())),
+            }
+        }
+        self.http
+            .extend((!self.styles.is_empty()).then(|| ("styles".to_owned(), self.styles.into())));
+        self.http
+    }
+
     /// Adds a parameter under a free name that hosts accept, and returns its placeholder.
-    fn add(&mut self, wire: &str, place: &str, mut member: Member) -> String {
+    pub fn add(&mut self, wire: &str, place: &str, mut member: Member) -> String {
         // A catalog refuses a default that looks like a variable.
         member.default.take_if(|default| text(default).contains("${"));
         let spelt = prose::snake(&wire.replace('<', " before ").replace('>', " after "));
@@ -205,7 +245,7 @@ impl Request {
     }
 
     /// `rules` is a parameter, or a form field's encoding.
-    fn style(&mut self, wire: &str, rules: &Value, shape: &Shape) {
+    pub fn style(&mut self, wire: &str, rules: &Value, shape: &Shape) {
         let explodes =
             rules["explode"].as_bool().unwrap_or(matches!(text(&rules["style"]), "" | "form"));
         let style = match text(&rules["style"]) {
@@ -218,117 +258,5 @@ impl Request {
             _ => "comma",
         };
         self.styles.insert(wire.to_owned(), style.into());
-    }
-
-    fn body<'a>(
-        &mut self,
-        operation: &Operation<'_>,
-        body: &'a Value,
-        shapes: &mut Shapes<'a>,
-    ) -> Result<(), Unsupported> {
-        let content = || members(&body["content"]);
-        let chosen = content()
-            .find(|(kind, _)| is_json(kind))
-            .or_else(|| content().find(|(kind, _)| kind.starts_with(FORM)));
-        let (kind, media) = match chosen {
-            None if content().next().is_none() => return Ok(()),
-            None if let Some((kind, _)) = content()
-                .find(|(kind, _)| is_plain(kind) && !kind.starts_with("multipart/"))
-                .filter(|_| operation.writes()) =>
-            {
-                let description = format!("The {kind} body, in Base64.");
-                let placeholder = self.add(
-                    "body",
-                    "request",
-                    Member {
-                        shape: Shape::Scalar("string", Map::new()),
-                        is_required: true,
-                        is_nullable: false,
-                        description,
-                        default: None,
-                    },
-                );
-                self.http.entry("headers").or_insert(json!({}))["Content-Type"] =
-                    kind.as_str().into();
-                self.http.insert("bytes".to_owned(), placeholder.trim_matches(['{', '}']).into());
-                return Ok(());
-            }
-            None => {
-                return Err(Unsupported::new(format!(
-                    "its body is {}, which cannot be sent",
-                    name::list(content().map(|(kind, _)| kind.escape_debug().to_string()))
-                )));
-            }
-            Some(_) if matches!(operation.method, "get" | "head") => {
-                let reason = "a GET or HEAD cannot have one";
-                return if body["required"] == true {
-                    Err(Unsupported::new(format!("it needs a body, and {reason}")))
-                } else {
-                    shapes.notes.push(format!("its body is left out: {reason}"));
-                    Ok(())
-                };
-            }
-            Some(chosen) => chosen,
-        };
-        let is_form = !is_json(kind);
-        let shape = shapes.of(&media["schema"], Side::Request, 0);
-        let whole = Member {
-            shape: shape.clone(),
-            is_required: body["required"] == true,
-            is_nullable: false,
-            description: shapes.description(body),
-            default: None,
-        };
-        let key = if is_form { "form" } else { "json" };
-        if !is_form && kind.contains('+') && is_plain(kind) {
-            self.http.entry("headers").or_insert(json!({}))["Content-Type"] = kind.as_str().into();
-        }
-        let Some(fields) = shapes.fields(&shape).cloned() else {
-            let placeholder = self.add("body", "request", whole);
-            self.http.insert(
-                key.to_owned(),
-                if is_form { json!({ "body": placeholder }) } else { placeholder.into() },
-            );
-            return Ok(());
-        };
-        // A POST to a collection creates, and has nothing to empty.
-        let updates = matches!(operation.method, "patch" | "put") || operation.path.ends_with('}');
-        let mut placed = Map::new();
-        let mut emptied = Vec::new();
-        for (wire, mut field) in fields {
-            // Where `clear` sends the `null`, the argument is left out.
-            if updates && field.is_required && field.is_nullable && !wire.contains('.') {
-                field.is_required = false;
-                emptied.push(wire.clone());
-            }
-            match (&media["encoding"][&wire], &field.shape) {
-                _ if !is_form => {}
-                (Value::Null, Shape::Record(_) | Shape::Map(_)) => {
-                    drop(self.styles.insert(wire.clone(), "json".into()))
-                }
-                (rules, shape) => self.style(&wire, rules, shape),
-            }
-            placed.insert(wire.clone(), self.add(&wire, "body", field).into());
-        }
-        match (as_names(&placed), is_form) {
-            (Some(_), true) => drop(self.http.insert(key.to_owned(), true.into())),
-            // A POST, PUT or PATCH sends its unplaced parameters as JSON anyway.
-            (Some(_), false) if matches!(operation.method, "post" | "put" | "patch") => {}
-            _ => drop(self.http.insert(key.to_owned(), placed.into())),
-        }
-        // Many services wrap the fields in one object, as in `{"ticket": {…}}`, and JSON:API in two.
-        let mut places = shapes.nullable_places(&shape, if is_form { 0 } else { 2 });
-        places.retain(|place| place.matches('.').count() < 2 || place.starts_with("data."));
-        places.extend(emptied);
-        if updates && !places.is_empty() {
-            if self.params.iter().any(|(name, _)| name == CLEAR) {
-                shapes
-                    .notes
-                    .push("no field can be emptied: a parameter is named `clear`".to_owned());
-            } else {
-                self.http.insert(CLEAR.to_owned(), places.into());
-            }
-        }
-        Ok(())
     }
 }

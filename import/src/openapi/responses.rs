@@ -3,10 +3,26 @@
 use catalogen_formats::json::members;
 use serde_json::{Map, Value};
 
-use super::document::{Operation, Unsupported};
+use super::document::{Document, Operation, Unsupported};
 use super::parts::Side;
-use super::requests::is_json;
+use super::requests::{is_json, is_plain};
 use super::shapes::{Shape, Shapes};
+
+/// What to ask for, of a service whose only JSON is a type of its own.
+pub(super) fn own_media_type<'a>(
+    operation: &Operation<'a>,
+    document: &'a Document,
+) -> Option<&'a str> {
+    let (_, success) =
+        members(&operation.spec["responses"]).find(|(status, _)| status.starts_with('2'))?;
+    let kinds = || {
+        members(&document.resolve(success).unwrap_or(success)["content"])
+            .map(|(kind, _)| kind.as_str())
+    };
+    let has_plain_json = kinds().any(|kind| kind.starts_with("application/json"));
+    kinds()
+        .find(|kind| !has_plain_json && kind.contains("+json") && is_plain(&kind.replace(' ', "")))
+}
 
 /// `None` for a write that gives nothing back.
 pub(super) fn of<'a>(

@@ -18,6 +18,8 @@ pub struct Selection {
     pub ids: Vec<String>,
     /// Whether to include those that write.
     pub writes: bool,
+    /// The security scheme to prefer.
+    pub scheme: Option<String>,
 }
 
 impl Selection {

@@ -4,16 +4,20 @@ use std::collections::{BTreeSet, HashMap};
 
 use catalogen_backends::rest;
 use catalogen_formats::json::{items, members, text};
-use catalogen_rules::name;
+use catalogen_rules::{Invalid, name};
 use serde_json::{Map, Value, json};
 
 use super::document::{Document, Operation, Unsupported};
-use super::prose;
+use crate::prose;
 
 pub(super) struct Sources<'a> {
     document: &'a Document,
     /// The start of each variable's name.
     prefix: String,
+    server: String,
+    preferred: Option<&'a str>,
+    /// The schemes that an operation offers and that were not taken.
+    pub alternatives: BTreeSet<&'a str>,
     urls: Vec<String>,
     /// Each with its URL's index, and its `auth` and `headers`.
     sources: Vec<(usize, Map<String, Value>)>,
@@ -23,25 +27,43 @@ pub(super) struct Sources<'a> {
     schemes: Vec<&'a str>,
 }
 
-fn source_name(index: usize) -> String {
-    if index == 0 { "api".to_owned() } else { format!("api_{}", index + 1) }
-}
-
 /// A URL that can stand in a catalog with nothing in it read as a variable or kept as a secret.
 fn fit_url(url: &str) -> Option<&str> {
     (rest::base_url(url).is_ok() && !url.contains(['{', '}', '$', '@', '?'])).then_some(url)
 }
 
 impl<'a> Sources<'a> {
-    pub fn new(document: &'a Document, server: &str) -> Self {
-        Self {
+    pub fn new(
+        document: &'a Document,
+        server: &str,
+        preferred: Option<&str>,
+    ) -> Result<Self, Invalid> {
+        let known =
+            || members(&document.0["components"]["securitySchemes"]).map(|(name, _)| name.as_str());
+        let find = |wanted: &str| {
+            known().find(|name| name.eq_ignore_ascii_case(wanted)).ok_or_else(|| {
+                Invalid::new(
+                    format!("the document has no security scheme `{wanted}`"),
+                    name::suggest(wanted, known()),
+                )
+            })
+        };
+        Ok(Self {
+            server: server.to_owned(),
+            preferred: preferred.map(find).transpose()?,
+            alternatives: BTreeSet::new(),
             document,
             prefix: server.to_uppercase(),
             urls: Vec::new(),
             sources: Vec::new(),
             scopes: HashMap::new(),
             schemes: Vec::new(),
-        }
+        })
+    }
+
+    /// Named for the service, so that the sources of two imports can stand side by side.
+    fn name(&self, index: usize) -> String {
+        if index == 0 { self.server.clone() } else { format!("{}_{}", self.server, index + 1) }
     }
 
     /// The name of the source that `operation` calls.
@@ -66,7 +88,17 @@ impl<'a> Sources<'a> {
             items(operation.spec.get("security").unwrap_or(&self.document.0["security"]));
         let mut options = Vec::new();
         let mut scopes = Vec::new();
-        for requirement in requirements {
+        let is_preferred = |requirement: &&Value| {
+            self.preferred.is_some_and(|name| requirement.get(name).is_some())
+        };
+        let preferred = Vec::from_iter(requirements.iter().filter(is_preferred));
+        if requirements.len() > 1 && self.preferred.is_none() {
+            self.alternatives
+                .extend(requirements.iter().flat_map(members).map(|(name, _)| name.as_str()));
+        }
+        for requirement in
+            if preferred.is_empty() { requirements.iter().collect() } else { preferred }
+        {
             if let Some(option) = self.credentials(requirement) {
                 options.push(option);
                 scopes.push(members(requirement).flat_map(|(_, scopes)| items(scopes)));
@@ -101,7 +133,7 @@ impl<'a> Sources<'a> {
         let least =
             met.map(|(_, scopes)| scopes.map(text).collect::<Vec<_>>()).min_by_key(Vec::len);
         self.scopes.entry(index).or_default().extend(least.into_iter().flatten());
-        Ok(source_name(index))
+        Ok(self.name(index))
     }
 
     /// The `auth` and `headers` that meet a requirement, if they can.
@@ -169,7 +201,7 @@ impl<'a> Sources<'a> {
         Some(keys)
     }
 
-    pub fn into_catalog(self) -> Map<String, Value> {
+    pub fn to_catalog(&self) -> Map<String, Value> {
         let source = |(index, (url, mut keys)): (usize, (usize, Map<String, Value>))| {
             let scopes = self.scopes.get(&index).into_iter().flatten();
             let scopes: Vec<_> = scopes.copied().filter(|scope| !scope.contains('$')).collect();
@@ -180,10 +212,20 @@ impl<'a> Sources<'a> {
             let number = if url == 0 { String::new() } else { format!("_{}", url + 1) };
             let default =
                 fit_url(&self.urls[url]).map(|url| format!(":-{url}")).unwrap_or_default();
-            let http =
-                ("http".to_owned(), format!("${{{}_URL{number}{default}}}", self.prefix).into());
-            (source_name(index), [http].into_iter().chain(keys).collect())
+            // A document that names no host gives only the path below it.
+            let is_path = |url: &&String| {
+                url.starts_with('/') && fit_url(&format!("http://host{url}")).is_some()
+            };
+            let path =
+                Some(&self.urls[url]).filter(is_path).map_or("", |path| path.trim_end_matches('/'));
+            let http = (
+                "http".to_owned(),
+                format!("${{{}_URL{number}{default}}}{path}", self.prefix).into(),
+            );
+            // Real services depart from their documents.
+            let lenient = ("lenient".to_owned(), true.into());
+            (self.name(index), [http].into_iter().chain(keys).chain([lenient]).collect())
         };
-        self.sources.into_iter().enumerate().map(source).collect()
+        self.sources.iter().cloned().enumerate().map(source).collect()
     }
 }

@@ -7,9 +7,9 @@ use serde_json::{Map, Value, json};
 
 use super::document::Operation;
 use super::parts::Side;
-use super::prose::plain;
 use super::requests::Request;
 use super::shapes::Shapes;
+use crate::prose::plain;
 
 const MAX_DESCRIPTION_LENGTH: usize = 300;
 
@@ -29,6 +29,7 @@ pub(super) fn tool(
         tool["returns"] = returns;
     }
     match operation.method {
+        "post" if request.http.contains_key("paging") => tool["read_only"] = true.into(),
         "options" => tool["read_only"] = true.into(),
         _ if operation.writes() => tool["read_only"] = false.into(),
         _ => {}
@@ -51,7 +52,7 @@ pub(super) fn tool(
         .into();
     }
     tool["http"] = json!({ "source": source });
-    for (key, value) in request.http {
+    for (key, value) in request.into_http(operation) {
         tool["http"][key] = value;
     }
     tool

@@ -28,7 +28,7 @@ macro_rules! databases {
             },)*];
 
             /// Its key in a catalog, which is also its module and its feature.
-            pub(crate) fn key(&self) -> &'static str {
+            pub fn key(&self) -> &'static str {
                 match self { $(Self::$variant(_) => stringify!($module),)* }
             }
 
@@ -87,7 +87,7 @@ pub struct Dialect {
     /// Whether a placeholder has no number, so that each use needs one of its own.
     pub(crate) counts_by_position: bool,
     /// Spells a column that cannot be decoded as text.
-    pub(crate) as_text: fn(&str) -> String,
+    pub as_text: fn(&str) -> String,
     /// Spells `in (:list)` around the placeholder of the list.
     pub(crate) is_in: fn(&str) -> String,
     /// Spells `not in (:list)`.

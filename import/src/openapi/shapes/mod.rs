@@ -3,19 +3,22 @@
 //! A request keeps the document's constraints. A response is read tolerantly, since real APIs omit
 //! fields, send null and add values to enums more freely than their documents admit.
 
+mod budget;
+mod constraints;
+mod examples;
+mod merge;
 mod write;
 
 use std::collections::HashMap;
 
 use catalogen_formats::json::{is_required, items, members, text};
-use catalogen_rules::{Constraint, Literal, Subject};
 use catalogen_spec::identifiers::Names;
 use indexmap::IndexMap;
 use serde_json::{Map, Value};
 
 use super::document::Document;
-use super::parts::{MAX_DEPTH, Parts, Side};
-use super::prose;
+use super::parts::{MAX_DEPTH, Parts, Side, is_marked};
+use crate::prose;
 
 const MAX_DESCRIPTION_LENGTH: usize = 160;
 /// Types are written out in full in a tool's schema, and some documents link everything to everything.
@@ -30,6 +33,8 @@ pub(super) enum Shape {
     Map(Box<Shape>),
     /// An index into [`Shapes::records`].
     Record(usize),
+    /// Each of another kind.
+    Union(Vec<Shape>),
 }
 
 #[derive(Clone, PartialEq)]
@@ -42,20 +47,28 @@ pub(super) struct Member {
     pub default: Option<Value>,
 }
 
+impl Member {
+    pub fn optional(shape: Shape, description: String) -> Self {
+        Self { shape, is_required: false, is_nullable: false, description, default: None }
+    }
+}
+
 #[derive(Default)]
-struct Record {
+struct Record<'a> {
     /// The component that it comes from.
     origin: Option<String>,
     /// Its name in the catalog, once it is written.
     name: Option<String>,
     fields: IndexMap<String, Member>,
+    /// The properties that a request leaves out, unless an example sends them.
+    read_only: HashMap<String, &'a Value>,
     /// The size of its schema, once it is complete.
     parts: usize,
 }
 
 pub(super) struct Shapes<'a> {
     pub document: &'a Document,
-    records: Vec<Record>,
+    records: Vec<Record<'a>>,
     /// By where the schema is in the document, so that none is read twice.
     known: HashMap<(*const Value, Side), Shape>,
     types: Map<String, Value>,
@@ -103,6 +116,13 @@ impl<'a> Shapes<'a> {
         if let Shape::Record(index) = shape { Some(&self.records[*index].fields) } else { None }
     }
 
+    /// A record that is no part of the document.
+    pub fn new_record(&mut self, fields: IndexMap<String, Member>) -> Shape {
+        let parts = 1 + fields.values().map(|member| self.parts(&member.shape)).sum::<usize>();
+        self.records.push(Record { fields, parts, ..Record::default() });
+        Shape::Record(self.records.len() - 1)
+    }
+
     pub fn of(&mut self, schema: &'a Value, side: Side, depth: usize) -> Shape {
         if let Some(inner) = wrapped(schema) {
             return self.of(inner, side, depth + 1);
@@ -146,7 +166,7 @@ impl<'a> Shapes<'a> {
             Shape::Record(index)
         } else {
             self.known.extend(reference.map(|_| (key, Shape::Any)));
-            self.without_fields(&parts, side, depth)
+            self.of_kinds(&parts, side, depth)
         };
         if side == Side::Response {
             parts.examples().for_each(|example| shape = self.widened(&shape, example));
@@ -168,7 +188,9 @@ impl<'a> Shapes<'a> {
                 shape = Shape::Any;
             }
             size += self.parts(&shape);
+            // The document requires a `readOnly` property only of a response.
             let is_required = side == Side::Request
+                && !is_marked(self.document, schema, "readOnly")
                 && parts.0.iter().any(|(part, is_certain)| *is_certain && is_required(part, name));
             let description =
                 if side == Side::Request { self.description(schema) } else { String::new() };
@@ -182,6 +204,9 @@ impl<'a> Shapes<'a> {
                 )),
             }
         }
+        let others = parts.all_properties().filter(|(name, ..)| !fields.contains_key(*name));
+        self.records[index].read_only =
+            others.map(|(name, schema, _)| (name.clone(), schema)).collect();
         self.records[index].fields = fields;
         self.records[index].parts = size;
     }
@@ -189,6 +214,7 @@ impl<'a> Shapes<'a> {
     fn is_nullable(&self, schema: &'a Value) -> bool {
         let says_so = |form: &Value| {
             form["nullable"] == true
+                || form["x-nullable"] == true
                 || form["type"] == "null"
                 || items(&form["type"]).iter().any(|kind| kind == "null")
         };
@@ -216,6 +242,7 @@ impl<'a> Shapes<'a> {
         match shape {
             Shape::Record(index) => self.records[*index].parts.max(1),
             Shape::List(inner, _) | Shape::Map(inner) => 1 + self.parts(inner),
+            Shape::Union(forms) => forms.iter().map(|form| self.parts(form)).sum(),
             _ => 1,
         }
     }
@@ -229,55 +256,24 @@ impl<'a> Shapes<'a> {
         prose::plain(own.map_or("", text), MAX_DESCRIPTION_LENGTH)
     }
 
-    /// A shape that takes the values of both.
-    pub fn either(&mut self, a: &Shape, b: &Shape, depth: usize) -> Shape {
-        match (a, b) {
-            _ if a == b => a.clone(),
-            _ if depth > 2 => Shape::Any,
-            (Shape::Scalar(a, own), Shape::Scalar(b, other)) if a == b => {
-                let choices = own.get("enum").zip(other.get("enum")).map(|(own, other)| {
-                    indexmap::IndexSet::<_>::from_iter(
-                        items(own).iter().chain(items(other)).cloned(),
-                    )
-                });
-                Shape::Scalar(
-                    a,
-                    choices
-                        .map(|choices| ("enum".to_owned(), choices.into_iter().collect()))
-                        .into_iter()
-                        .collect(),
-                )
+    /// A union, or a shape that is no record.
+    fn of_kinds(&mut self, parts: &Parts<'a>, side: Side, depth: usize) -> Shape {
+        let kinds = parts.kinds();
+        let form = |kind: &&str| {
+            let own = parts.of_kind(kind);
+            if *kind != "object" || !own.has_fields(self.document, side) {
+                return self.without_fields(&own, kind, side, depth);
             }
-            (Shape::Scalar("integer" | "number", _), Shape::Scalar("integer" | "number", _)) => {
-                Shape::Scalar("number", Map::new())
-            }
-            (Shape::List(a, _), Shape::List(b, _)) => {
-                Shape::List(self.either(a, b, depth + 1).into(), Map::new())
-            }
-            (Shape::Record(a), Shape::Record(b))
-                if self.records[*a].parts > 0 && self.records[*b].parts > 0 =>
-            {
-                let mut fields = self.records[*a].fields.clone();
-                let others = self.records[*b].fields.clone();
-                for (name, other) in others {
-                    let shape = fields.get(&name).map_or(other.shape.clone(), |own| {
-                        self.either(&own.shape, &other.shape, depth + 1)
-                    });
-                    fields.insert(name, Member { shape, ..other });
-                }
-                fields.values_mut().for_each(|member| member.is_required = false);
-                self.records.push(Record {
-                    fields,
-                    parts: self.records[*a].parts + self.records[*b].parts,
-                    ..Record::default()
-                });
-                Shape::Record(self.records.len() - 1)
-            }
-            _ => Shape::Any,
-        }
+            let index = self.records.len();
+            self.records.push(Record::default());
+            self.fill_record(index, &own, side, depth);
+            Shape::Record(index)
+        };
+        let forms = Vec::from_iter(kinds.iter().map(form));
+        forms.into_iter().reduce(|a, b| self.either(&a, &b, 0)).unwrap_or(Shape::Any)
     }
 
-    fn without_fields(&mut self, parts: &Parts<'a>, side: Side, depth: usize) -> Shape {
+    fn without_fields(&mut self, parts: &Parts<'a>, kind: &str, side: Side, depth: usize) -> Shape {
         let inner = |shapes: &mut Self, keyword: &str| {
             let each: Vec<_> = parts
                 .0
@@ -289,144 +285,27 @@ impl<'a> Shapes<'a> {
             Box::new(each.into_iter().reduce(|a, b| shapes.either(&a, &b, 0)).unwrap_or(Shape::Any))
         };
         let format = parts.keyword("format").map_or("", text);
-        let name = match parts.kinds()[..] {
-            ["array"] => {
+        let name = match kind {
+            "array" => {
                 return Shape::List(inner(self, "items"), self.constraints(parts, "array", side));
             }
-            ["object"] => {
+            "object" => {
                 return Some(Shape::Map(inner(self, "additionalProperties")))
                     .filter(|map| side == Side::Request || *map != Shape::Map(Shape::Any.into()))
                     .unwrap_or(Shape::Any);
             }
-            ["string"] if side == Side::Request && format == "date" => {
+            "string" if side == Side::Request && format == "date" => {
                 return Shape::Scalar("date", Map::new());
             }
-            ["string"] if side == Side::Request && format == "date-time" => {
+            "string" if side == Side::Request && format == "date-time" => {
                 return Shape::Scalar("datetime", Map::new());
             }
-            ["string"] => "string",
-            ["integer"] => "integer",
-            ["number"] | ["integer", "number"] => "number",
-            ["boolean"] => "boolean",
+            "string" => "string",
+            "integer" => "integer",
+            "number" => "number",
+            "boolean" => "boolean",
             _ => return Shape::Any,
         };
         Shape::Scalar(name, self.constraints(parts, name, side))
-    }
-
-    fn constraints(&mut self, parts: &Parts<'a>, kind: &str, side: Side) -> Map<String, Value> {
-        let mut constraints = Map::new();
-        let mut parsed = Vec::<Constraint>::new();
-        if side == Side::Response {
-            return constraints;
-        }
-        let limits = |constraint: &Constraint| match constraint.kind() {
-            catalogen_rules::Kind::Text => kind == "string",
-            catalogen_rules::Kind::Number => matches!(kind, "integer" | "number"),
-            catalogen_rules::Kind::List => kind == "array",
-        };
-        if let Some(choices) = parts.choices(kind) {
-            constraints.insert("enum".to_owned(), choices.into());
-            return constraints;
-        }
-        let example = parts.keyword("example").and_then(Value::as_str).map(Subject::Text);
-        for (option, keyword) in Constraint::OPTIONS {
-            let Some(value) = parts.bound(keyword, kind) else { continue };
-            match Constraint::parse(keyword, Literal::of(&value)) {
-                Some(Ok(constraint))
-                    if keyword == "format"
-                        && example.is_some_and(|example| !constraint.admits(example)) =>
-                {
-                    self.notes.push(format!(
-                        "the format {value} is left to the service: its own example breaks it"
-                    ));
-                }
-                Some(Ok(constraint))
-                    if limits(&constraint)
-                        && parsed.iter().all(|lower| lower.contradicts(&constraint).is_none()) =>
-                {
-                    parsed.push(constraint);
-                    constraints.insert(option.to_owned(), value);
-                }
-                Some(Err(reason)) if keyword != "format" => self
-                    .notes
-                    .push(format!("the {keyword} {value} is left to the service: {reason}")),
-                _ => {}
-            }
-        }
-        let inexact =
-            ["exclusiveMinimum", "exclusiveMaximum"].into_iter().filter(|_| kind == "number");
-        for keyword in inexact
-            .chain(["multipleOf", "uniqueItems"])
-            .filter(|keyword| parts.keyword(keyword).is_some_and(|value| *value != false))
-        {
-            self.notes.push(format!("a rule with `{keyword}` is left to the service"));
-        }
-        constraints
-    }
-
-    /// `shape`, changed as little as possible to take the document's own `example`.
-    pub fn widened(&mut self, shape: &Shape, example: &Value) -> Shape {
-        let is_any = |inner: &Shape| *inner == Shape::Any;
-        match (shape, example) {
-            (_, Value::Null)
-            | (Shape::Scalar("string", _), Value::String(_))
-            | (Shape::Scalar("boolean", _), Value::Bool(_))
-            | (Shape::Scalar("number", _), Value::Number(_)) => shape.clone(),
-            (Shape::Scalar("integer", _), Value::Number(number)) if number.is_i64() => {
-                shape.clone()
-            }
-            (Shape::List(item, _), Value::Array(values)) if !values.contains(&Value::Null) => {
-                Shape::List(
-                    values
-                        .iter()
-                        .fold(Shape::clone(item), |item, value| {
-                            if is_any(&item) { item } else { self.widened(&item, value) }
-                        })
-                        .into(),
-                    Map::new(),
-                )
-            }
-            (Shape::Map(inner), Value::Object(values)) => Shape::Map(
-                values
-                    .values()
-                    .fold(Shape::clone(inner), |inner, value| self.widened(&inner, value))
-                    .into(),
-            ),
-            (Shape::Record(index), Value::Object(values)) => {
-                for (name, value) in values {
-                    if let Some(own) =
-                        self.records[*index].fields.get(name).map(|member| member.shape.clone())
-                    {
-                        self.records[*index].fields[name].shape = self.widened(&own, value);
-                    }
-                }
-                shape.clone()
-            }
-            _ => Shape::Any,
-        }
-    }
-}
-
-impl Shape {
-    /// Whether `value` would pass as a default. Documents often have defaults that break their own rules.
-    pub fn admits(&self, value: &Value) -> bool {
-        let Self::Scalar(name, constraints) = self else { return false };
-        let is_of_type = matches!(
-            (*name, value),
-            ("string", Value::String(_))
-                | ("boolean", Value::Bool(_))
-                | ("number", Value::Number(_))
-        ) || (*name == "integer" && value.is_i64());
-        let keeps = |(option, keyword): (&str, &str)| {
-            let constraint = constraints
-                .get(option)
-                .and_then(|bound| Constraint::parse(keyword, Literal::of(bound))?.ok());
-            constraint
-                .zip(Literal::of(value))
-                .is_none_or(|(constraint, value)| constraint.admits(Subject::from(value)))
-        };
-        is_of_type
-            && constraints.get("enum").is_none_or(|choices| items(choices).contains(value))
-            && Constraint::OPTIONS.into_iter().all(keeps)
     }
 }

@@ -1,5 +1,7 @@
 //! Shapes in the words of a catalog.
 
+use std::collections::HashSet;
+
 use catalogen_spec::DECLARATION_KEYS;
 use serde_json::{Map, Value, json};
 
@@ -11,6 +13,10 @@ impl Shapes<'_> {
         let (base, constraints) = match shape {
             Shape::Any => return "any".into(),
             Shape::Map(inner) => return json!({ "map": self.spec(inner, side) }),
+            Shape::Union(_) if self.holds_any(shape) => return "any".into(),
+            Shape::Union(forms) => {
+                return json!({ "one_of": Value::from_iter(forms.iter().map(|form| self.spec(form, side))) });
+            }
             Shape::Record(index) => return self.record(*index, side),
             Shape::Scalar("string", constraints) if constraints.contains_key("enum") => {
                 return constraints.clone().into();
@@ -43,6 +49,24 @@ impl Shapes<'_> {
             spec["description"] = member.description.as_str().into();
         }
         spec
+    }
+
+    /// A catalog's `one_of` cannot.
+    fn holds_any(&self, shape: &Shape) -> bool {
+        let mut open = vec![shape];
+        let mut seen = HashSet::new();
+        while let Some(shape) = open.pop() {
+            match shape {
+                Shape::Any => return true,
+                Shape::List(inner, _) | Shape::Map(inner) => open.push(inner),
+                Shape::Union(forms) => open.extend(forms),
+                Shape::Record(index) if seen.insert(index) => {
+                    open.extend(self.records[*index].fields.values().map(|member| &member.shape));
+                }
+                Shape::Record(_) | Shape::Scalar(..) => {}
+            }
+        }
+        false
     }
 
     fn record(&mut self, index: usize, side: Side) -> Value {

@@ -1,13 +1,16 @@
-//! The document's text, as short plain text and as names.
+//! Text from a document or a schema, as short plain text and as names.
 
 use catalogen_contract::is_hidden;
 use heck::ToSnakeCase;
 
-pub(super) fn snake(text: &str) -> String {
+const MAX_SERVER_NAME_LENGTH: usize = 14;
+
+pub(crate) fn snake(text: &str) -> String {
     text.replace(|c: char| !c.is_ascii_alphanumeric(), " ").to_snake_case()
 }
 
-pub(super) fn server_name(title: &str, longest: usize) -> String {
+pub(crate) fn server_name(title: &str) -> String {
+    let longest = MAX_SERVER_NAME_LENGTH;
     let words = snake(title);
     let mut name = String::new();
     for word in words.split('_').filter(|word| {
@@ -27,7 +30,7 @@ pub(super) fn server_name(title: &str, longest: usize) -> String {
 }
 
 /// Markdown or HTML as one line of at most `longest` characters, ending with a sentence where it can.
-pub(super) fn plain(markup: &str, longest: usize) -> String {
+pub(crate) fn plain(markup: &str, longest: usize) -> String {
     let start = &markup[..markup.floor_char_boundary(longest * 8)];
     let shown = catalogen_articles::plain_text(start).replace(is_hidden, "");
     // Tags of documentation sites, such as `{% admonition %}`.
@@ -43,7 +46,7 @@ pub(super) fn plain(markup: &str, longest: usize) -> String {
 }
 
 /// `text` where a request reads `{name}` as a parameter.
-pub(super) fn literal(text: &str) -> String {
+pub(crate) fn literal(text: &str) -> String {
     catalogen_backends::rest::Pattern::from(text)
         .placeholders()
         .fold(text.to_owned(), |text, name| {
