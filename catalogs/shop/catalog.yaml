@@ -43,6 +43,21 @@ tools:
       get: /customers/{customer}/orders/{order_id}
       errors: { 404: This customer has no such order. Ask them to check the number. }
 
+  help_with_order:
+    description: Give an order's state, with the articles that bear on the customer's problem with it.
+    params:
+      order_id: *order_id
+      problem: { type: string, min_length: 1, max_length: 200, description: What the customer says. }
+    steps:
+      order: { call: get_order, with: { order_id: "{order_id}" } }
+      articles: { call: search_articles, with: { query: "{problem}", limit: 2 } }
+    returns:
+      fields:
+        order: Order
+        articles:
+          type: [{ fields: { id: string, title: string, passage: string?, url: string? } }]
+          from: articles.result
+
   change_address:
     description: Send an order that has not shipped to another address.
     params:
@@ -96,6 +111,12 @@ tests:
       - request: GET /customers/c-1/orders/P-204
         body: { id: P-204, status: preparing, price: { total: 19.90 }, address: 1 Mill Lane }
     expect: { status: preparing, total: 19.90 }
+  - call: help_with_order
+    with: { order_id: P-205, problem: my package has not come }
+    caller: { sub: c-1 }
+    replies: [{ body: { id: P-205, status: shipped, price: { total: 19.90 }, address: 1 Mill Lane } }]
+    expect: { order: { status: shipped, total: 19.90 } }
+    contains: SHOP-1
   - call: change_address
     with: { order_id: P-205, address: 2 Hill Road }
     caller: { sub: c-1 }

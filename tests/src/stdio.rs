@@ -121,6 +121,21 @@ impl Client {
         crate::tool_error(&self.call(tool, arguments)).to_owned()
     }
 
+    /// The items of each page of a list.
+    #[track_caller]
+    pub fn pages(&mut self, tool: &str, mut arguments: Value) -> Vec<Vec<Value>> {
+        let mut pages = Vec::new();
+        loop {
+            let mut page = self.value(tool, arguments.clone());
+            assert!(page.get("truncated").is_none() && pages.len() < 500, "{page}");
+            pages.push(page["result"].as_array().unwrap().clone());
+            if page.get("next_cursor").is_none() {
+                return pages;
+            }
+            arguments["cursor"] = page["next_cursor"].take();
+        }
+    }
+
     /// Calls a tool and agrees to its confirmation.
     #[track_caller]
     pub fn call_confirmed(&mut self, tool: &str, arguments: Value) -> Value {

@@ -13,6 +13,8 @@ const PASSED_ON: [&str; 3] = ["socket", "compression", "enable_cleartext_plugin"
 #[derive(Default)]
 struct Tls {
     mode: Option<String>,
+    /// The name in the certificate, where that is not the host.
+    name: Option<String>,
     roots: Option<PathBuf>,
     certificate: Option<PathBuf>,
     key: Option<PathBuf>,
@@ -34,6 +36,7 @@ pub(super) fn parse(url: &str, folder: &Path) -> Result<OptsBuilder, Invalid> {
     for (name, value) in url.query_pairs().into_owned() {
         match name.to_lowercase().replace(['-', '_'], "").as_str() {
             "sslmode" => tls.mode = Some(value.to_lowercase().replace('_', "-")),
+            "sslname" => tls.name = Some(value),
             "sslca" | "sslrootcert" => tls.roots = Some(existing(&name, folder, &value)?),
             "sslcert" => tls.certificate = Some(existing(&name, folder, &value)?),
             "sslkey" => tls.key = Some(existing(&name, folder, &value)?),
@@ -57,20 +60,19 @@ fn existing(option: &str, folder: &Path, file: &str) -> Result<PathBuf, Invalid>
 
 impl Tls {
     fn options(self, is_local: bool) -> Result<Option<SslOpts>, Invalid> {
-        let checks_name = match self.mode.as_deref() {
-            None if is_local && self.roots.is_none() && self.certificate.is_none() => {
-                return Ok(None);
-            }
+        let is_plain = is_local && self.roots.is_none() && self.certificate.is_none();
+        match self.mode.as_deref() {
+            None if is_plain => return Ok(None),
             Some("disabled" | "disable") => return Ok(None),
-            None | Some("verify-identity" | "verify-full") => true,
-            // Anyone can get a certificate from a public authority, so there the name is all the proof.
-            Some("required" | "require" | "verify-ca") => self.roots.is_none(),
+            // Each checks the name too. mysql_async's switch to skip that has no effect with this rustls.
+            None
+            | Some("required" | "require" | "verify-ca" | "verify-identity" | "verify-full") => {}
             Some(_) => {
                 return Err(unusable(
                     "`ssl-mode` must be DISABLED, REQUIRED, VERIFY_CA or VERIFY_IDENTITY",
                 ));
             }
-        };
+        }
         let identity = match (self.certificate, self.key) {
             (Some(certificate), Some(key)) => {
                 Some(ClientIdentity::new(certificate.into(), key.into()))
@@ -80,7 +82,7 @@ impl Tls {
         };
         let options = SslOpts::default()
             .with_client_identity(identity)
-            .with_danger_skip_domain_validation(!checks_name)
+            .with_danger_tls_hostname_override(self.name)
             .with_disable_built_in_roots(true);
         Ok(Some(options.with_root_certs(match self.roots {
             Some(file) => vec![file.into()],

@@ -2,11 +2,15 @@
 
 use std::sync::LazyLock;
 
-use catalogen::backends::{Encoded, Operation, articles, rest};
+use catalogen::backends::{Encoded, Operation, Trimmed, articles, rest, steps};
 use catalogen::{Context, ToolError, mcp_tool};
 
+use super::internal;
 use super::sources::Sources;
-use super::types::{GetArticleResult, Order, SearchArticlesResult};
+use super::types::{
+    GetArticleResult, GetOrderArguments, HelpWithOrderResult, Order, SearchArticlesArguments,
+    SearchArticlesResult,
+};
 
 /// Search the shop's help articles. Use it before answering a how-to question.
 #[mcp_tool(read_only)]
@@ -100,6 +104,50 @@ async fn get_order(
         .orders
         .call(&REQUEST, &[&order_id, &customer], context, None)
         .await?)
+}
+
+/// Give an order's state, with the articles that bear on the customer's problem with it.
+#[mcp_tool(read_only, claims = ["sub"], source = "orders")]
+async fn help_with_order(
+    #[mcp(state)] sources: &Sources,
+    context: &Context,
+    /// Such as P-204.
+    #[mcp(pattern = "^P-[0-9]+$")]
+    order_id: String,
+    /// What the customer says.
+    #[mcp(min_length = 1, max_length = 200)]
+    problem: String,
+) -> Result<Encoded<Trimmed<HelpWithOrderResult>>, ToolError> {
+    static RESULT: LazyLock<Operation<steps::Assembly, Trimmed<HelpWithOrderResult>>> =
+        LazyLock::new(|| Operation::trimmed(steps::Assembly::Record));
+    let (order, articles) = catalogen::try_join!(
+        steps::run(
+            "order",
+            internal::get_order(
+                sources,
+                context,
+                GetOrderArguments {
+                    order_id: order_id.clone()
+                }
+            )
+        ),
+        steps::run(
+            "articles",
+            internal::search_articles(
+                sources,
+                context,
+                SearchArticlesArguments {
+                    query: problem.clone(),
+                    limit: Some(2),
+                    tags: None
+                }
+            )
+        )
+    )?;
+    Ok(RESULT.assemble(&[
+        steps::Part::of("order", &order),
+        steps::Part::of("articles", &articles),
+    ])?)
 }
 
 /// Send an order that has not shipped to another address.

@@ -70,3 +70,50 @@ pub struct GetArticleResult {
     #[schemars(with = "String")]
     pub next_cursor: Option<String>,
 }
+
+#[mcp_type]
+#[derive(Clone, Debug)]
+#[schemars(deny_unknown_fields)]
+pub struct HelpWithOrderResultArticlesItem {
+    pub id: String,
+    pub title: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "String")]
+    pub passage: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "String")]
+    pub url: Option<String>,
+}
+
+#[mcp_type]
+#[derive(Clone, Debug)]
+#[schemars(deny_unknown_fields)]
+pub struct HelpWithOrderResult {
+    pub order: Order,
+    #[schemars(extend("x-catalogen-from" = "articles.result"))]
+    pub articles: Vec<HelpWithOrderResultArticlesItem>,
+}
+
+/// The arguments of `search_articles`.
+#[mcp_type(output)]
+#[allow(dead_code)]
+#[derive(Clone, Debug)]
+pub struct SearchArticlesArguments {
+    /// A question, or words to look for.
+    pub query: String,
+    /// Most articles to return.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub limit: Option<i64>,
+    /// Only articles with all these tags.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tags: Option<Vec<String>>,
+}
+
+/// The arguments of `get_order`.
+#[mcp_type(output)]
+#[allow(dead_code)]
+#[derive(Clone, Debug)]
+pub struct GetOrderArguments {
+    /// Such as P-204.
+    pub order_id: String,
+}

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::document::{Document, Operation};
 use super::shapes::{Shape, Shapes};
-use super::{requests, responses};
+use super::{paging, requests, responses};
 
 /// The outcome of [`drift`].
 pub struct Drift {
@@ -59,7 +59,10 @@ fn operation_of<'o, 'a>(
         };
         operation.method == method && spellings.iter().any(is_instance)
     };
-    operations.iter().filter(fits).min_by_key(|operation| operation.path.matches('{').count())
+    operations.iter().filter(fits).min_by_key(|operation| {
+        let is_exact = spellings.contains(&outline(operation.path).as_str());
+        (!is_exact, operation.path.matches('{').count())
+    })
 }
 
 /// Compares the requests to each source that has any of its operations in the document at `file`.
@@ -207,7 +210,11 @@ impl<'c> Comparison<'c, '_> {
                 (Some(member), Some(value)) => {
                     self.sent(name, &value.as_str().into(), &member.shape)
                 }
-                (None, _) if !operation.path.contains(&format!("{name}=")) => {
+                (None, Some(_)) if !operation.path.contains(&format!("{name}=")) => {
+                    self.unknown(name, declared.keys().map(String::as_str));
+                }
+                // A document that declares no way to turn pages says nothing against this one.
+                (None, None) if declared.keys().any(|own| paging::is_parameter(own)) => {
                     self.unknown(name, declared.keys().map(String::as_str));
                 }
                 _ => {}
@@ -391,8 +398,8 @@ impl<'c> Comparison<'c, '_> {
     fn at(&self, shape: &Shape, path: &str) -> Result<Shape, String> {
         let (first, rest) = path.split_once('.').unwrap_or((path, ""));
         match (shape, self.shapes.fields(shape)) {
-            _ if path.is_empty() => Ok(shape.clone()),
             (_, Some(fields)) if let Some(member) = fields.get(path) => Ok(member.shape.clone()),
+            _ if path.is_empty() => Ok(shape.clone()),
             (_, Some(fields)) => {
                 let member = fields
                     .get(first)

@@ -91,6 +91,8 @@ pub fn import(file: &Path, selection: &Selection) -> Result<Import, Invalid> {
     if drafts.is_empty() {
         let advice = if import.unasked_writes > 0 {
             "all that match write, so pass --writes".to_owned()
+        } else if import.left_out.is_empty() {
+            "the document has none under `paths`".to_owned()
         } else {
             import.left_out.join("\n")
         };

@@ -17,6 +17,8 @@ const OFFSET_PARAMETERS: &str = "offset pageoffset skip startat start";
 const BACKWARD_PARAMETERS: &str = "before pagebefore endingbefore";
 const MORE_FIELDS: &str = "hasmore hasnextpage hasnext more";
 const LISTS: &str = "data items results records value entries";
+/// The members of an answer that are about its pages, and hold no record of their own.
+const HOLDERS: [&str; 7] = ["pag", "meta", "link", "cursor", "next", "info", "response"];
 const SEARCHES: [&str; 3] = ["search", "query", "list"];
 
 /// Dotted paths, each with its shape.
@@ -24,6 +26,14 @@ type Places = Vec<(String, Shape)>;
 
 fn plain(name: &str) -> String {
     name.chars().filter(char::is_ascii_alphabetic).collect::<String>().to_lowercase()
+}
+
+/// Whether a parameter of this name usually says which page is wanted.
+pub(super) fn is_parameter(name: &str) -> bool {
+    [CURSOR_PARAMETERS, NUMBER_PARAMETERS, OFFSET_PARAMETERS]
+        .iter()
+        .flat_map(|names| names.split(' '))
+        .any(|own| own == plain(name))
 }
 
 /// The first of `places` whose own name is among `names`, and that is of this kind.
@@ -58,6 +68,10 @@ fn the_list(shapes: &Shapes<'_>, answer: &Shape) -> Option<(Option<String>, Shap
         return Some((None, answer.clone()));
     }
     let mut lists = places(shapes, answer, 0);
+    // With an id, it is a record that has a list, and no wrapping around one.
+    if find(&lists, "id", None).is_some() {
+        return None;
+    }
     lists.retain(
         |(_, shape)| matches!(shape, Shape::List(item, _) if !matches!(**item, Shape::Scalar(..))),
     );
@@ -93,10 +107,12 @@ pub(super) fn detect(
         .filter(|_| is_json)
         .map(|body| places(shapes, body, 1))
         .unwrap_or_default();
-    let fields = places(shapes, answer, 2);
+    let mut fields = places(shapes, answer, 2);
+    let is_holder = |name: &str| HOLDERS.iter().any(|word| plain(name).contains(word));
+    fields.retain(|(path, _)| path.split_once('.').is_none_or(|(outer, _)| is_holder(outer)));
     let of = |parameters: &Places| way(operation, parameters, &fields, select.as_deref(), shapes);
     let (mut pages, parameters) = match of(&in_body)
-        .filter(|pages| pages.get("next").or(pages.get("link_header")).is_none())
+        .filter(|pages| is_search && pages.get("next").or(pages.get("link_header")).is_none())
     {
         Some(pages) => (pages, &in_body),
         None => (of(&in_query)?, &in_query),
@@ -174,6 +190,13 @@ fn way(
     };
     if let Some(param) = find(parameters, OFFSET_PARAMETERS, Some("number")).filter(is_offset) {
         return Some(json!({ "offset": param }));
+    }
+    // The answer spells out the next request's parameter, which the document forgot to declare.
+    if operation.method == "get"
+        && let Some((path, _)) =
+            fields.iter().find(|(path, _)| path.ends_with("next.starting_after"))
+    {
+        return Some(json!({ "cursor": path, "param": "starting_after" }));
     }
     let param = cursor.filter(|name| plain(name) == "startingafter")?;
     find(fields, MORE_FIELDS, Some("boolean"))?;

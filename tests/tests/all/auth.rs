@@ -352,3 +352,58 @@ fn the_challenge_asks_for_the_least() {
     );
     assert_has(challenge(&client), r#"scope="openid a/orders.read a/orders.write""#);
 }
+
+#[test]
+fn each_token_is_exchanged_once_and_serves_only_its_own_caller() {
+    let issuer = Issuer::start();
+    let tokens = ["ann", "bo", "banned"].map(|name| issuer.token(json!({ "sub": name })));
+    let known = tokens.clone();
+    let exchange = Upstream::start(move |seen| {
+        match known.iter().position(|token| seen.body.contains(&format!("subject_token={token}&")))
+        {
+            Some(index @ 0..2) => upstream::json(
+                200,
+                json!({ "access_token": format!("for-desk-{index}"), "expires_in": 600 }),
+            ),
+            _ => upstream::json(400, json!({ "error": "invalid_grant" })),
+        }
+    });
+    let desk = Upstream::start(|seen| {
+        upstream::json(200, json!({ "echo": seen.header("authorization") }))
+    });
+    let catalog = "catalogen: 1\nname: desk\nsources:
+  desk:
+    http: ${DESK}
+    auth: { exchange: { token_url: '${EXCHANGE}', client_id: support, client_secret: '${SECRET}', audience: desk } }
+tools: { me: { description: Me., returns: any, http: { source: desk, get: /me } } }";
+    let folder = Folder::with(&[("catalog.yaml", catalog)]);
+    let fixed = "0123456789abcdef";
+    let variables = [
+        ("DESK", &*desk.url),
+        ("EXCHANGE", &exchange.url),
+        ("SECRET", "secret"),
+        ("CATALOGEN_TOKEN_OPS", fixed),
+    ];
+    let (server, client) = http::start(issuer.guard(
+        folder.serve().envs(variables).env("CATALOGEN_LOG", "debug").arg("--allow-anonymous"),
+    ));
+
+    for index in [0, 1, 0, 1] {
+        assert_has(text(&client.bearer(&tokens[index]).call("me", json!({}))), "[redacted]");
+        assert_eq!(desk.take()[0].header("authorization"), format!("Bearer for-desk-{index}"));
+    }
+    let asked = exchange.take();
+    assert_eq!(asked.len(), 2);
+    assert_has(
+        &asked[0].body,
+        "grant_type=urn%3Aietf%3Aparams%3Aoauth%3Agrant-type%3Atoken-exchange&",
+    );
+    assert_has(&asked[0].body, "&audience=desk");
+
+    assert_has(client.bearer(fixed).call("me", json!({})), "a valid `token`");
+    assert_eq!(client.send("tools/call", json!({ "name": "me" })).status(), 401);
+    assert_eq!(exchange.take().len(), 0);
+    assert_has(client.bearer(&tokens[2]).call("me", json!({})), "gives this caller no token");
+    assert_eq!(desk.take().len(), 0);
+    assert!(!server.stderr().contains(&tokens[0]) && !server.stderr().contains("for-desk"));
+}

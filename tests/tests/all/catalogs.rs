@@ -115,6 +115,8 @@ fn the_shop() {
             client.read("shop://policies/returns").into(),
             client.ask("prompts/get", json!({ "name": "diagnose", "arguments": { "problem": "It is late." } })),
             client.ask("completion/complete", json!({ "ref": { "type": "ref/resource", "uri": "shop://articles/{id}" }, "argument": { "name": "id", "value": "SH" } })),
+            client.value("help_with_order", json!({ "order_id": "P-205", "problem": "late parcel" })),
+            client.error("help_with_order", json!({ "order_id": "P-300", "problem": "late parcel" })).into(),
         ]
     });
     assert_eq!(
@@ -125,6 +127,9 @@ fn the_shop() {
     assert_has(&responses[3], "no such order");
     assert_has(&responses[4], "SHOP-3");
     assert_has(&responses[8], "Ask which order");
+    assert_eq!(responses[10]["order"]["total"], "19.90");
+    assert_eq!(responses[10]["articles"][0]["id"], "SHOP-1");
+    assert_has(&responses[11], "The step `order` failed. This customer has no such order");
     let binary = std::fs::read(program("shop").get_program()).unwrap();
     let holds = |text: &str| binary.windows(text.len()).any(|window| window == text.as_bytes());
     assert!(holds("If your parcel is late") && !holds("Holiday opening hours"));

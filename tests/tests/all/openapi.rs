@@ -67,7 +67,7 @@ fn operations_are_chosen_by_tag_path_or_id() {
     assert_eq!(listed(&["--writes", "--id", "listTickets"]), ["GET"]);
     assert_has(import(&folder, &["--list", "--tag", "Tikets"]).failed(), "did you mean `Tickets`?");
     folder.write("api.yaml", r#"{"swagger": "2.0"}"#);
-    assert_has(import(&folder, &["--list"]).failed(), "swagger2openapi");
+    assert_has(import(&folder, &["--list"]).failed(), "the document has none under `paths`");
 }
 
 #[test]

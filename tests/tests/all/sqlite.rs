@@ -117,7 +117,11 @@ fn the_database_itself_refuses_a_write_from_a_reading_tool() {
     let database = settings.open("db", &folder.path("")).unwrap();
     let delete = sql::Statement { text: "delete from accounts".into(), ..Default::default() };
     let refusal = database
-        .run(&Operation::without_result(sql::Query::Read(delete)), &[], || false)
+        .run(
+            &Operation::without_result(sql::Query::Read(delete)),
+            &[],
+            &catalogen::Context::default(),
+        )
         .unwrap_err();
     assert_has(refusal, "may only read");
 }

@@ -101,6 +101,29 @@ impl<'a> Operation<'a> {
         }
     }
 
+    fn request_examples(&self) -> impl Iterator<Item = (&'a String, &'a Value)> {
+        let examples = &self.part("requestBody")["content"]["application/json"]["examples"];
+        members(examples).map(|(label, example)| (label, &resolve(self.document, example)["value"]))
+    }
+
+    /// Those of `arguments` that are no part of the body, with the fields of `body`.
+    fn with_body(&self, arguments: &Value, input: &Value, body: &Value) -> Value {
+        let is_own = |(name, _): &(&String, _)| {
+            self.parameters().any(|parameter| parameter["name"] == **name)
+        };
+        let mut given: Value =
+            members(arguments).filter(is_own).map(|(name, value)| (name, value.clone())).collect();
+        if !body.is_object() {
+            given["body"] = body.clone();
+        }
+        for (name, value) in members(body) {
+            let renamed = format!("body_{name}");
+            given[if input["properties"].get(&renamed).is_some() { &renamed } else { name }] =
+                value.clone();
+        }
+        given
+    }
+
     fn errors(&self, schema: &Value, value: &Value) -> Option<String> {
         let schema = json!({ "allOf": [schema], "components": self.document["components"] });
         let validator = jsonschema::draft4::options().should_validate_formats(false);
@@ -206,6 +229,16 @@ impl<'a> Operation<'a> {
 const WRONG_EXAMPLES: [&str; 2] =
     ["attach_contact_to_conversation", "detach_contact_from_conversation"];
 
+/// With every source at `service`.
+fn client(folder: &Folder, service: &Upstream) -> Client {
+    let mut serve = folder.serve();
+    let catalog = folder.read("catalog.yaml");
+    for name in catalog.split("${").skip(1).filter_map(|rest| rest.split([':', '}']).next()) {
+        serve.env(name, if name.ends_with("_URL") { &service.url } else { "secret" });
+    }
+    Client::start(&mut serve)
+}
+
 fn import_and_call(file: &str) {
     let folder = Folder::with(&[]);
     let file = shared().join("data/openapi").join(file);
@@ -218,7 +251,7 @@ fn import_and_call(file: &str) {
             .succeeded()
     };
     import(&["--out", "catalog.yaml"]);
-    folder.catalogen(&["check", "catalog.yaml"]).succeeded();
+    folder.catalogen(&["check", "catalog.yaml", "--openapi", file.to_str().unwrap()]).succeeded();
 
     let reply = Arc::new(Mutex::new(None::<Value>));
     let next = reply.clone();
@@ -226,16 +259,7 @@ fn import_and_call(file: &str) {
         Some(body) => upstream::json(200, body),
         None => "text".into_response(),
     });
-    let mut serve = folder.serve();
-    for name in folder
-        .read("catalog.yaml")
-        .split("${")
-        .skip(1)
-        .filter_map(|rest| rest.split([':', '}']).next())
-    {
-        serve.env(name, if name.ends_with("_URL") { &service.url } else { "secret" });
-    }
-    let mut client = Client::start(&mut serve);
+    let mut client = client(&folder, &service);
     let tools = client.ask("tools/list", json!({}))["result"]["tools"].take();
     let operations = members(&document["paths"])
         .flat_map(|(_, path)| METHODS.map(|method| path.get(method)))
@@ -243,26 +267,42 @@ fn import_and_call(file: &str) {
     assert_eq!(items(&tools).count(), operations.count());
 
     let mut faults = Vec::new();
+    let mut examples = 0;
+    let mut refused = Vec::new();
     for line in import(&["--list"]).lines().skip(1) {
         let [_, name, method, path, ..] = line.split_whitespace().collect::<Vec<_>>()[..] else {
             panic!("{line}")
         };
         let operation = Operation { document: &document, method, path };
-        let arguments = operation
-            .arguments(&items(&tools).find(|tool| tool["name"] == name).unwrap()["inputSchema"]);
+        let input = &items(&tools).find(|tool| tool["name"] == name).unwrap()["inputSchema"];
+        let arguments = operation.arguments(input);
+        let tokens: usize = line.split_whitespace().next().unwrap().parse().unwrap();
+        assert!(tokens < 3000, "{line}");
+        for (label, example) in operation.request_examples() {
+            examples += 1;
+            client.call_confirmed(name, operation.with_body(&arguments, input, example));
+            if service.take().is_empty() {
+                refused.push(format!("{name}: {label}"));
+            }
+        }
         for example in operation.replies() {
             *reply.lock().unwrap() = example;
             let response = client.call_confirmed(name, arguments.clone());
             let is_refused = response.to_string().contains("none of the fields");
+            // A list that counts its pages looks at the next one too.
             let fault = match &service.take()[..] {
-                [seen] if WRONG_EXAMPLES.contains(&name) && is_refused => operation.misfit(seen),
-                [seen] if response["result"]["isError"] != true => operation.misfit(seen),
+                [seen, ..] if WRONG_EXAMPLES.contains(&name) && is_refused => {
+                    operation.misfit(seen)
+                }
+                [seen, ..] if response["result"]["isError"] != true => operation.misfit(seen),
                 _ => Some(response["result"]["content"].to_string()),
             };
             faults.extend(fault.map(|fault| format!("{name}: {fault}")));
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
+    // Some examples are of requests that the service refuses too.
+    assert!(refused.len() * 20 <= examples, "{examples} examples, and refused: {refused:#?}");
     assert_generates_clean(&folder);
 }
 

@@ -17,6 +17,11 @@ pub const SLEEPERS: &str = "select count(*) from pg_stat_activity where wait_eve
 
 /// Tools `t0`, `t1` and so on, each from its keys and its query.
 pub fn folder(tools: &[(&str, &str)]) -> Folder {
+    folder_on("postgres: '${DB}', timeout: 50s", tools)
+}
+
+/// The same, on a source with these keys.
+pub fn folder_on(source: &str, tools: &[(&str, &str)]) -> Folder {
     let tool = |(index, (keys, query)): (usize, &(&str, &str))| {
         format!(
             "  t{index}: {{ description: T., {keys}, sql: {{ source: db, query: {} }} }}\n",
@@ -24,8 +29,7 @@ pub fn folder(tools: &[(&str, &str)]) -> Folder {
         )
     };
     let tools: String = tools.iter().enumerate().map(tool).collect();
-    let head =
-        "catalogen: 1\nname: sql\nsources:\n  db: { postgres: '${DB}', timeout: 50s }\ntools:\n";
+    let head = format!("catalogen: 1\nname: sql\nsources:\n  db: {{ {source} }}\ntools:\n");
     Folder::with(&[("catalog.yaml", &format!("{head}{tools}"))])
 }
 
@@ -44,6 +48,13 @@ fn each_type_of_column_arrives_exact() {
         ("123456789012345678901234567890.5", "decimal", json!("123456789012345678901234567890.5")),
         ("10000::numeric", "integer", json!(10000)),
         ("true", "boolean", json!(true)),
+        ("'-1234.05'::money", "decimal", json!("-1234.05")),
+        ("'1 year 2 months -3 days 04:05:06.5'::interval", "string", json!("P1Y2M-3DT4H5M6.5S")),
+        ("'-90 seconds'::interval", "string", json!("PT-1M-30S")),
+        ("'0'::interval", "string", json!("PT0S")),
+        ("'10.0.0.1'::inet", "string", json!("10.0.0.1")),
+        ("'2001:db8::1/64'::inet", "string", json!("2001:db8::1/64")),
+        ("'10.0.0.1'::cidr", "string", json!("10.0.0.1/32")),
         ("'1.10 é'::varchar", "string", json!("1.10 é")),
         (
             "'123E4567-e89b-12d3-a456-426614174000'::uuid",
@@ -383,4 +394,32 @@ fn one_caller_cannot_take_every_connection() {
     assert_eq!(text(&client.bearer(tokens[1]).call("t1", json!({}))), r#"{"result":2}"#);
     assert!(calls.iter().all(|call| !call.is_finished()));
     drop(server);
+}
+
+#[test]
+fn a_schema_is_imported_with_its_comments_and_every_type() {
+    let database = Postgres::start(
+        "create type mood as enum ('glad', 'sad'); create domain code as varchar(8); create schema hr;
+        create table hr.people (id uuid primary key, mood mood not null, badge code, tags text[], extra json, pay money,
+            mac macaddr, span int4range, hired timestamptz, reset_token text);
+        create index on hr.people (hired);
+        comment on table hr.people is 'Who works here.'; comment on column hr.people.mood is 'As of **today**.';
+        insert into hr.people select md5(n::text)::uuid, 'glad', 'B', '{a,NULL}', '{}', 5, '08:00:2b:01:02:03', '[1,2)',
+            '2030-01-01'::timestamptz + n * interval '1 day', 'secret' from generate_series(1, 150) n;
+        create view moods as select mood, extra from hr.people",
+    );
+    let folder = Folder::with(&[]);
+    let url = database.url.replace("test@", "test:a-password@");
+    folder.catalogen(&["import", "sql", &url, "--out", "catalog.yaml"]).succeeded();
+    let catalog = folder.read("catalog.yaml");
+    assert!(catalog.contains("Who works here.") && catalog.contains("As of today."), "{catalog}");
+    assert!(!catalog.contains("a-password") && !catalog.contains("reset_token"));
+    let mut client = Client::start(folder.serve().env("DATABASE_URL", &url));
+    let people = client
+        .pages("list_hr_people", json!({ "mood": "glad", "hired_before": "2030-05-01T12:00:00Z" }))
+        .concat();
+    assert_eq!(people.len(), 120);
+    assert_eq!(client.value("get_hr_people", json!({ "id": people[7]["id"] })), people[7]);
+    assert_eq!([&people[0]["pay"], &people[0]["span"]], ["5.00", "[1,2)"]);
+    assert_eq!(client.pages("list_moods", json!({})).concat().len(), 150);
 }

@@ -13,7 +13,7 @@ pub fn free_port() -> u16 {
 
 /// Makes the authority `ca.pem`, and `server.crt` and `server.key` for localhost, and `client.crt`
 /// and `client.key` for the user `test`.
-fn make_certificates(folder: &Folder, mut command: impl FnMut(&str) -> Command) {
+pub fn make_certificates(folder: &Folder, mut command: impl FnMut(&str) -> Command) {
     for rest in [
         "-subj /CN=authority -keyout ca.key -out ca.pem",
         "-subj /CN=localhost -keyout server.key -out server.crt -CA ca.pem -CAkey ca.key \
@@ -37,9 +37,7 @@ impl Postgres {
     pub fn start(script: &str) -> Self {
         let folder = Folder::with(&[]);
         let port = free_port();
-        if is_root() {
-            run(Command::new("chown").arg("postgres").arg(folder.path(""))).succeeded();
-        }
+        make_writable(&folder);
         let database =
             Self { folder, port, url: format!("postgres://test@localhost:{port}/postgres") };
         let options = "--username test --auth trust --encoding UTF8 --no-sync data";
@@ -50,14 +48,8 @@ impl Postgres {
         database
     }
 
-    /// PostgreSQL refuses to run as root, and file permissions do not bind root.
     pub fn command(&self, program: &str) -> Command {
-        let mut command = Command::new(if is_root() { "setpriv" } else { program });
-        if is_root() {
-            command.args(["--reuid=postgres", "--regid=postgres", "--clear-groups", program]);
-        }
-        command.current_dir(self.folder.path(""));
-        command
+        unprivileged(program, &self.folder)
     }
 
     /// `start`, `stop` or `restart`, without a clean shutdown.
@@ -108,6 +100,23 @@ impl PgBouncer {
     pub fn renew(&self) {
         let console = self.url.replace("/postgres", "/pgbouncer");
         run(Command::new("psql").args([&console, "-Xc", "reconnect"])).succeeded();
+    }
+}
+
+/// Servers refuse to run as root, and file permissions do not bind root.
+pub fn unprivileged(program: &str, folder: &Folder) -> Command {
+    let mut command = Command::new(if is_root() { "setpriv" } else { program });
+    if is_root() {
+        command.args(["--reuid=postgres", "--regid=postgres", "--clear-groups", program]);
+    }
+    command.current_dir(folder.path(""));
+    command
+}
+
+/// For a program that runs [`unprivileged`].
+pub fn make_writable(folder: &Folder) {
+    if is_root() {
+        run(Command::new("chown").args(["-R", "postgres"]).arg(folder.path(""))).succeeded();
     }
 }
 

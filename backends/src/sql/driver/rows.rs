@@ -97,7 +97,10 @@ impl<'a> Rows<'a> {
             cells.push(if is_record { format!("{}:{json}", raw::quote(name)) } else { json });
         }
         let row = if is_record { format!("{{{}}}", cells.join(",")) } else { cells.concat() };
-        self.bytes += row.len();
+        // A later page starts with a row that was shown already.
+        let is_repeated = self.rows.is_empty()
+            && self.call.pager.as_ref().is_some_and(|pager| !pager.page.is_empty());
+        self.bytes += if is_repeated { 0 } else { row.len() };
         self.rows.push(row);
         Ok(())
     }

@@ -31,6 +31,8 @@ impl<'a> Shapes<'a> {
         for (option, keyword) in Constraint::OPTIONS {
             let Some(value) = parts.bound(keyword, kind) else { continue };
             match Constraint::parse(keyword, Literal::of(&value)) {
+                // JSON Schema's `time` needs a zone, and services mean a time of day without one.
+                _ if value == "time" && keyword == "format" => {}
                 Some(Ok(constraint))
                     if keyword == "format"
                         && example.is_some_and(|example| !constraint.admits(example)) =>

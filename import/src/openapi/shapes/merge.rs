@@ -4,7 +4,7 @@ use catalogen_formats::json::items;
 use indexmap::IndexSet;
 use serde_json::Map;
 
-use super::{Member, Record, Shape, Shapes};
+use super::{Member, Shape, Shapes};
 
 /// Records that differ further down than this are not worth merging field by field.
 const MAX_DEPTH: usize = 4;
@@ -46,6 +46,45 @@ impl Shapes<'_> {
         if forms.len() == 1 { forms.remove(0) } else { Shape::Union(forms) }
     }
 
+    /// A property that two parts of an `allOf` describe. Each may have only some of its fields.
+    pub(super) fn refined(&mut self, first: &Member, later: &Member, depth: usize) -> Member {
+        let description =
+            if later.description.is_empty() { first } else { later }.description.clone();
+        Member {
+            shape: self.both(&first.shape, &later.shape, depth),
+            is_required: first.is_required || later.is_required,
+            description,
+            ..later.clone()
+        }
+    }
+
+    fn both(&mut self, first: &Shape, later: &Shape, depth: usize) -> Shape {
+        match (first, later) {
+            _ if first == later => first.clone(),
+            (_, Shape::Any) | (Shape::Record(_), Shape::Map(_)) => first.clone(),
+            (Shape::List(first, _), Shape::List(later, constraints)) => {
+                Shape::List(self.both(first, later, depth).into(), constraints.clone())
+            }
+            (Shape::Record(a), Shape::Record(b)) if self.can_merge(*a, *b, depth) => {
+                let mut fields = self.records[*a].fields.clone();
+                for (name, member) in self.records[*b].fields.clone() {
+                    let member = fields
+                        .get(&name)
+                        .map(|own| self.refined(own, &member, depth + 1))
+                        .unwrap_or(member);
+                    fields.insert(name, member);
+                }
+                self.new_record(fields)
+            }
+            _ => later.clone(),
+        }
+    }
+
+    /// A record that is still being read has no size yet.
+    fn can_merge(&self, a: usize, b: usize, depth: usize) -> bool {
+        depth <= MAX_DEPTH && self.records[a].parts > 0 && self.records[b].parts > 0
+    }
+
     fn of_one_kind(&mut self, a: &Shape, b: &Shape, depth: usize) -> Shape {
         match (a, b) {
             _ if a == b => a.clone(),
@@ -63,19 +102,14 @@ impl Shapes<'_> {
                 Shape::List(self.either(a, b, depth + 1).into(), Map::new())
             }
             (Shape::Map(a), Shape::Map(b)) => Shape::Map(self.either(a, b, depth + 1).into()),
-            // A record that is still being read has no size yet.
-            (Shape::Record(a), Shape::Record(b))
-                if depth <= MAX_DEPTH
-                    && self.records[*a].parts > 0
-                    && self.records[*b].parts > 0 =>
-            {
-                self.both_records(*a, *b, depth)
+            (Shape::Record(a), Shape::Record(b)) if self.can_merge(*a, *b, depth) => {
+                self.either_record(*a, *b, depth)
             }
             _ => Shape::Map(Shape::Any.into()),
         }
     }
 
-    fn both_records(&mut self, a: usize, b: usize, depth: usize) -> Shape {
+    fn either_record(&mut self, a: usize, b: usize, depth: usize) -> Shape {
         let mut fields = self.records[a].fields.clone();
         let others = self.records[b].fields.clone();
         for (name, own) in &mut fields {
@@ -91,8 +125,6 @@ impl Shapes<'_> {
             };
             fields.insert(name, member);
         }
-        let parts = self.records[a].parts + self.records[b].parts;
-        self.records.push(Record { fields, parts, ..Record::default() });
-        Shape::Record(self.records.len() - 1)
+        self.new_record(fields)
     }
 }

@@ -197,8 +197,12 @@ impl<'a> Shapes<'a> {
             let is_nullable = side == Side::Request && self.is_nullable(schema);
             match fields.get_mut(name) {
                 Some(known) if !is_certain => known.shape = self.either(&known.shape, &shape, 0),
-                Some(_) if shape == Shape::Any => {}
-                _ => drop(fields.insert(
+                Some(known) => {
+                    let later =
+                        Member { shape, is_required, is_nullable, description, default: None };
+                    *known = self.refined(known, &later, 0);
+                }
+                None => drop(fields.insert(
                     name.clone(),
                     Member { shape, is_required, is_nullable, description, default: None },
                 )),
