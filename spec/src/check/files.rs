@@ -95,8 +95,9 @@ impl Files {
 
     /// The first file, with the entries of all the others in its sections.
     pub fn merged(&mut self) -> Node {
-        let mut whole = self.roots[0].clone();
-        for root in self.roots[1..].to_vec() {
+        let mut roots = self.roots.clone().into_iter();
+        let mut whole = roots.next().unwrap_or_default();
+        for root in roots {
             for (key, section) in root.entries() {
                 let name = key.text().unwrap_or_default();
                 if !SECTIONS.contains(&name) && name != "tests" {
