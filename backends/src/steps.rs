@@ -50,6 +50,24 @@ pub fn find(parts: &[Part<'_>], path: &str) -> Option<String> {
     select::pick(&object(parts), path).filter(|json| *json != "null").map(String::from)
 }
 
+/// Whether the first page of a list would give a wrong value for a path that goes on with `position`.
+pub fn needs_whole_list(position: Option<&str>) -> bool {
+    position.is_none_or(|position| position == "-1")
+}
+
+/// Fails if `path` needs more of a list than its first page.
+pub fn require_whole(parts: &[Part<'_>], path: &str) -> Result<(), Error> {
+    let mut names = path.split('.');
+    let root = names.next().unwrap_or_default();
+    let is_partial = parts.iter().any(|part| part.name == root && part.is_partial);
+    if is_partial && needs_whole_list(names.next()) {
+        return Err(Error::Explained(format!(
+            "This call needs more data than it may read. `{root}` has more than one page."
+        )));
+    }
+    Ok(())
+}
+
 impl<T> Operation<Assembly, T> {
     /// The result, with only what it declares of `parts`.
     pub fn assemble(&self, parts: &[Part<'_>]) -> Result<Encoded<T>, Error> {
@@ -59,7 +77,12 @@ impl<T> Operation<Assembly, T> {
             [only] if !is_record => only.value.value().to_string(),
             _ => object(parts),
         };
-        let is_shown = |part: &&Part<'_>| !is_record || shape.has_whole_field(part.name);
+        let origins = if is_record { shape.origins() } else { Vec::new() };
+        // A whole list gets a note in place of an error.
+        for origin in origins.iter().filter(|origin| origin.contains('.')) {
+            require_whole(parts, origin)?;
+        }
+        let is_shown = |part: &&Part<'_>| !is_record || origins.contains(&part.name);
         let partial = parts.iter().filter(is_shown).find(|part| part.is_partial);
         let unread = partial.map(|part| format!("`{}` is only the start of its list.", part.name));
         shape.project(&json, Origin::Steps { is_record }, unread).map(Encoded::new)

@@ -138,13 +138,19 @@ impl Scope<'_> {
             Known::Page(page) if reference.needs_whole_list() => page.whole()?,
             Known::Page(page) => &page.result,
         };
-        for name in &reference.path {
+        for (index, name) in reference.path.iter().enumerate() {
             let inner = match (value.as_array(), name.parse::<usize>()) {
                 (Some(items), Ok(position)) => items.get(position),
                 (Some(items), Err(_)) => items.last(),
                 (None, _) => value.get(name),
             };
+            if reference.may_be_absent && index + 1 == reference.path.len() {
+                return Ok(inner.unwrap_or(&Value::Null));
+            }
             value = steps::present(inner.filter(|inner| !inner.is_null()), &reference.text)?;
+        }
+        if reference.needs_items {
+            steps::not_empty(value, &reference.text)?;
         }
         Ok(value)
     }

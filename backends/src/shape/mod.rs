@@ -182,9 +182,10 @@ impl Shape {
         self.envelope
     }
 
-    /// Whether it is a record with a field that is all of `member`.
-    pub(crate) fn has_whole_field(&self, member: &str) -> bool {
-        matches!(self.root(), Kind::Record(fields) if fields.iter().any(|field| field.from == member))
+    /// Of a record, where each field is taken from.
+    pub(crate) fn origins(&self) -> Vec<&str> {
+        let Kind::Record(fields) = self.root() else { return Vec::new() };
+        fields.iter().map(|field| field.from.as_str()).collect()
     }
 
     fn root(&self) -> Kind<'_> {

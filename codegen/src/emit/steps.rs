@@ -177,8 +177,10 @@ impl<'a> Writer<'a> {
         let value = match (input, &param.ty.kind) {
             (Input::Reference(reference), _) => {
                 let found = self.find(reference);
-                let is_same =
-                    types::owned(&reference.ty).to_string() == types::owned(&param.ty).to_string();
+                // An optional field may be in a box.
+                let is_same = (!reference.may_be_absent || reference.path.is_empty())
+                    && types::owned(&reference.ty).to_string()
+                        == types::owned(&param.ty).to_string();
                 let value = if is_same {
                     self.copy(&found, reference)
                 } else {
@@ -243,7 +245,7 @@ impl<'a> Writer<'a> {
             () => Borrowed::Place(quote!(#name)),
         };
         let mut ty = ty.expect("a reference is to a step with a result");
-        for step in &reference.path {
+        for (index, step) in reference.path.iter().enumerate() {
             let access = Access::of(ty, step, types).expect("`check` has followed each path");
             let receiver = found.receiver();
             let is_wrapped = !std::ptr::eq(ty.plain(types), ty);
@@ -258,13 +260,18 @@ impl<'a> Writer<'a> {
                 Access::Entry(_) => present(quote!(#receiver.get(#step))),
                 Access::Field(field) => {
                     let name = types::field_name(ty.fields(types).unwrap_or_default(), field);
-                    match field.is_optional {
+                    let is_passed_on = reference.may_be_absent && index + 1 == reference.path.len();
+                    match field.is_optional && !is_passed_on {
                         true => present(quote!(#receiver.#name.as_ref())),
                         false => Borrowed::Place(quote!(#receiver.#name)),
                     }
                 }
             };
             ty = access.ty();
+        }
+        if reference.needs_items {
+            let list = found.reference();
+            return Borrowed::Reference(quote!(steps::not_empty(#list, #text)?));
         }
         found
     }
@@ -284,6 +291,9 @@ impl<'a> Writer<'a> {
         if values.is_empty() {
             let text = names::string(&template.replace("{{", "{").replace("}}", "}"));
             return quote!(#text.to_owned());
+        }
+        if template == "{}" {
+            return values.remove(0);
         }
         let template = names::string(&template);
         quote!(format!(#template, #(#values),*))

@@ -36,6 +36,11 @@ pub fn present<T>(value: Option<T>, reference: &str) -> Result<T, ToolError> {
     })
 }
 
+/// As [`present`], for a list that goes into a URL's query, which has no way to say "none".
+pub fn not_empty<'a, T: Serialize>(list: &'a T, reference: &str) -> Result<&'a T, ToolError> {
+    present((text(list) != "[]").then_some(list), reference)
+}
+
 /// `value` as another type that travels in the same way, such as a string as an enum.
 pub fn convert<T: DeserializeOwned>(value: &impl Serialize, step: &str) -> Result<T, ToolError> {
     let json = serde_json::to_string(value).map_err(ToolError::internal)?;
@@ -61,6 +66,9 @@ pub async fn confirm(
     parts: &[Part<'_>],
     arguments: &(impl Serialize + Sync),
 ) -> Result<(), ToolError> {
+    for path in catalogen_rules::sentence::placeholders(sentence).unwrap_or_default() {
+        catalogen_backends::steps::require_whole(parts, &path)?;
+    }
     let find = |path: &str| catalogen_backends::steps::find(parts, path);
     context.require_confirmation(sentence, find, &raw::canonical(&text(arguments))).await
 }

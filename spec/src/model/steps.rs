@@ -1,6 +1,6 @@
 //! A tool that calls others.
 
-use catalogen_backends::steps::Assembly;
+use catalogen_backends::steps::{self, Assembly};
 use serde_json::Value;
 
 use super::{Field, Kind, Type, Types};
@@ -61,6 +61,8 @@ pub struct Reference {
     pub ty: Type,
     /// Whether it is an optional parameter, whose absence is passed on.
     pub may_be_absent: bool,
+    /// Whether it is a step's list that goes into a URL's query, where an empty one is no filter.
+    pub needs_items: bool,
 }
 
 /// One move along a reference's path.
@@ -89,7 +91,7 @@ impl Step {
 impl Reference {
     /// Whether the first page of a list would give it a wrong value.
     pub fn needs_whole_list(&self) -> bool {
-        self.path.first().is_none_or(|position| position == "-1")
+        steps::needs_whole_list(self.path.first().map(String::as_str))
     }
 }
 

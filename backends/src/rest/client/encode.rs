@@ -54,6 +54,9 @@ impl Prepared {
         for (name, value) in &service.personal_headers {
             set_header(&mut headers, name, &caller::fill(value, caller)?, &mut secrets)?;
         }
+        if idempotency_key.is_some() {
+            refuse_empty_filters(operation, arguments)?;
+        }
         let url = url(&service.base, path, operation, arguments)?;
         // The builder moves a user name and password from the URL into a header.
         let mut request = service.client.request(method.clone(), url).headers(headers);
@@ -70,6 +73,19 @@ impl Prepared {
             is_write: idempotency_key.is_some(),
             is_idempotent: operation.idempotent.unwrap_or(method.is_idempotent()),
         })
+    }
+}
+
+/// A query cannot say "none", and `DELETE /orders` without its `ids` could delete them all.
+fn refuse_empty_filters(operation: &Request, arguments: Arguments<'_>) -> Result<(), Error> {
+    let is_empty = |name: &&str| {
+        arguments.get(name).is_some_and(|value| value.as_array().is_some_and(Vec::is_empty))
+    };
+    match operation.query.iter().flat_map(|(_, value)| value.placeholders()).find(is_empty) {
+        Some(name) => Err(Error::Explained(format!(
+            "`{name}` cannot be an empty list, which the service could take to mean all. Nothing was sent."
+        ))),
+        None => Ok(()),
     }
 }
 

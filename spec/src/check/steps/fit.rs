@@ -14,7 +14,7 @@ pub(super) struct Fit<'a> {
     seen: HashSet<(&'a str, &'a str)>,
 }
 
-fn body<'a>(ty: &Type, types: &'a Types) -> Option<&'a Body> {
+pub(super) fn body<'a>(ty: &Type, types: &'a Types) -> Option<&'a Body> {
     let Kind::Named(name) = &ty.kind else { return None };
     Some(&types.get(name)?.body)
 }

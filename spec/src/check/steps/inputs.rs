@@ -5,10 +5,10 @@ use catalogen_formats::yaml::{Content, Node};
 use catalogen_rules::{Invalid, name};
 
 use super::Earlier;
-use super::fit::{Fit, describe};
+use super::fit::{Fit, body, describe};
 use crate::check::draft::Draft;
 use crate::check::{Checker, Location};
-use crate::model::{Access, Field, Input, Kind, Reference, Type};
+use crate::model::{Access, Body, Field, Input, Kind, Reference, Type};
 
 /// Whether it, or anything within it, is a pattern or a placeholder that lacks its quotes.
 fn has_braces(node: &Node) -> bool {
@@ -78,7 +78,7 @@ impl Checker<'_> {
         if !has_braces(at.node) {
             return self.allowed(at, wanted).map(Input::Constant);
         }
-        let ty = wanted.ty.plain(&self.types).clone();
+        let ty = self.form_for(at.node, &wanted.ty).clone();
         let within = |ty: &Type| Field::new(&wanted.name, ty.clone());
         match (&at.node.content, &ty.kind) {
             (Content::Plain(text) | Content::Quoted(text), _) => {
@@ -112,6 +112,15 @@ impl Checker<'_> {
         }
     }
 
+    /// Of a union, the form that is a list or a record as `node` is.
+    fn form_for<'t>(&'t self, node: &Node, ty: &'t Type) -> &'t Type {
+        let ty = ty.plain(&self.types);
+        let Some(Body::Union(forms)) = body(ty, &self.types) else { return ty };
+        let kind = if matches!(node.content, Content::List(_)) { "array" } else { "object" };
+        let form = forms.iter().find(|form| form.json_kind(&self.types) == Some(kind));
+        form.map_or(ty, |form| form.plain(&self.types))
+    }
+
     fn pattern(
         &mut self,
         draft: &mut Draft<'_>,
@@ -126,6 +135,12 @@ impl Checker<'_> {
         }
         if let [Part::Placeholder(written)] = pattern.parts() {
             let reference = self.reference(draft, at, written, earlier)?;
+            let kinds = (&reference.ty.plain(&self.types).kind, &wanted.ty.plain(&self.types).kind);
+            // A database's id is often a service's string.
+            if matches!(kinds, (Kind::Integer, Kind::String | Kind::Decimal)) {
+                self.is_never_absent(at, &reference, &text);
+                return Some(Input::Text(vec![Input::Reference(reference)]));
+            }
             self.is_never_absent(at, &reference, wanted);
             self.passes_as(at, &format!("`{written}`"), &reference.ty, wanted);
             return Some(Input::Reference(reference));
@@ -199,9 +214,28 @@ impl Checker<'_> {
             }
         };
         let path = Vec::from_iter(path.split_terminator('.').map(String::from));
+        let may_be_absent = match path.split_last() {
+            None => is_optional,
+            Some((last, way)) => {
+                is_parameter(root) && !is_optional && self.is_optional_field(&ty, way, last)
+            }
+        };
         let ty = self.rule(at.word(text), self.type_at(root, &ty, &path))?;
-        let may_be_absent = is_optional && path.is_empty();
-        Some(Reference { text: text.to_owned(), root: root.to_owned(), path, ty, may_be_absent })
+        Some(Reference {
+            text: text.to_owned(),
+            root: root.to_owned(),
+            path,
+            ty,
+            may_be_absent,
+            needs_items: false,
+        })
+    }
+
+    /// Whether the record at the end of `way` within a `ty` can be without its field `name`.
+    fn is_optional_field(&self, ty: &Type, way: &[String], name: &str) -> bool {
+        self.type_at("", ty, way).is_ok_and(|holder| {
+            matches!(Access::of(&holder, name, &self.types), Some(Access::Field(field)) if field.is_optional)
+        })
     }
 
     fn unknown_root(

@@ -12,7 +12,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::draft::Draft;
 use super::{Checker, Location};
-use crate::model::{Action, Input, Item, Role, Step, Steps};
+use crate::model::{Action, Input, Item, Kind, Role, Step, Steps};
 use crate::syntax;
 
 /// Far beyond a tool that anyone could follow, and within what one `try_join!` takes.
@@ -154,7 +154,17 @@ impl Checker<'_> {
             Vec::from_iter(tool.params.iter().filter(|param| param.from.is_none()).cloned());
         let given = if at.get("with").exists { at.get("with") } else { at.get("call").get("with") };
         let skipped = |name: &str| tool.param(name).is_some();
-        self.members(draft, given, &params, &format!("`{}`", tool.name), earlier, &skipped)
+        let owner = format!("`{}`", tool.name);
+        let mut arguments = self.members(draft, given, &params, &owner, earlier, &skipped);
+        for (name, input) in &mut arguments {
+            if let (Input::Reference(reference), Action::Rest(request)) = (input, &tool.action) {
+                let mut in_query = request.query.iter().flat_map(|(_, value)| value.placeholders());
+                reference.needs_items = in_query.any(|own| own == name)
+                    && earlier.contains_key(reference.root.as_str())
+                    && matches!(reference.ty.plain(&self.types).kind, Kind::List(_));
+            }
+        }
+        arguments
     }
 
     /// The steps and parameters that `sentence` quotes.

@@ -53,6 +53,33 @@ tools:
     confirm: "Refund {{ orders.-1.total }} to {{ customer.name }} ({{ email }})?"
     returns: { fields: { receipt: integer } }
 
+  close_tickets:
+    description: Close the tickets of a customer's orders.
+    params:
+      filter: { fields: { customer: integer, note: string? }, description: Whose. }
+    steps:
+      ids: { call: ticket_ids, with: { customer: "{filter.customer}" } }
+      close: { call: close, with: { ids: "{ids}", note: "{filter.note}" } }
+
+  last_ticket:
+    description: Give the last ticket.
+    steps:
+      tickets: { call: list_tickets, with: { tier: gold } }
+    returns: { fields: { last: { type: integer, from: tickets.-1.id } } }
+
+  ticket_ids:
+    internal: true
+    params: { customer: string }
+    returns: [integer]
+    sql: { source: db, query: select rowid from orders where customer || '' = :customer }
+
+  close:
+    description: Close tickets.
+    params:
+      ids: { type: [integer], description: Which. }
+      note: { type: string, optional: true, description: Why. }
+    http: { source: desk, delete: /tickets }
+
   find_customer:
     internal: true
     params: { email: { type: string, format: email } }

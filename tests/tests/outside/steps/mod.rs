@@ -84,6 +84,14 @@ fn exercise(folder: &Folder, server: impl Fn() -> Command) -> Value {
     assert_has(start("", "orders").error("overview", of("ann")), "a valid `sub`");
     assert_has(&start("cy", "other").call("overview", of("ann"))["error"], "the scope `orders`");
 
+    assert_has(client.error("last_ticket", json!({})), "`tickets` has more than one page");
+    service.take();
+    let close = |customer: u8| json!({ "filter": { "customer": customer } });
+    assert_has(client.error("close_tickets", close(8)), "There is no `ids`");
+    assert_has(client.error("close", json!({ "ids": [] })), "cannot be an empty list");
+    client.value("close_tickets", close(7));
+    assert_eq!(service.take().pop().unwrap().uri, "/tickets?ids=1&ids=2");
+
     client.capabilities = json!({ "elicitation": {} });
     let call = json!({ "name": "refund_latest", "arguments": of("ann") });
     let asked = client.ask("tools/call", call.clone());
