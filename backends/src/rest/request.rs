@@ -203,7 +203,7 @@ pub struct Pages {
     pub cursor: Option<String>,
     /// The parameter that takes the cursor: `cursor` by default.
     pub param: Option<String>,
-    /// The parameter that takes the page's number, which counts from 1 unless the request sets it.
+    /// The parameter that takes the page's number, which counts from 1 unless the request or its answer says 0.
     pub number: Option<String>,
     /// The parameter that takes how many items to pass over.
     pub offset: Option<String>,

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::document::Operation;
 use super::requests::Request;
-use super::shapes::{Shape, Shapes};
+use super::shapes::{Member, Shape, Shapes};
 
 // In lower case and with letters only, each list from the surest name to the least sure.
 const CURSOR_PARAMETERS: &str = "cursor pagetoken nextpagetoken nexttoken continuationtoken startcursor nextcursor pagecursor startingafter after pageafter marker";
@@ -186,7 +186,10 @@ fn way(
         return Some(json!({ "number": param }));
     }
     let is_offset = |name: &&str| {
-        plain(name) != "start" || find(parameters, "limit count rows", None).is_some()
+        // With an end, it starts a span of time.
+        plain(name) != "start"
+            || (find(parameters, "limit count rows", None).is_some()
+                && find(parameters, "end stop until", None).is_none())
     };
     if let Some(param) = find(parameters, OFFSET_PARAMETERS, Some("number")).filter(is_offset) {
         return Some(json!({ "offset": param }));
@@ -211,20 +214,26 @@ fn remove_from_query(request: &mut Request, name: &str, turned_by: Option<&str>)
     let placeholder = request.query.shift_remove(name);
     remove_parameter(request, placeholder);
     request.styles.shift_remove(name);
-    // Its default is the number of the first page, which may be 0.
     let declared = &request.declared_query[name];
-    let counts_from_zero = NUMBER_PARAMETERS.split(' ').any(|own| own == plain(name))
-        && declared.default == Some(0.into());
-    if let Some(first) = declared
-        .default
-        .as_ref()
-        .filter(|_| declared.is_required || (counts_from_zero && turned_by == Some(name)))
-    {
-        request.query.insert(
-            name.to_owned(),
-            first.as_str().map_or_else(|| first.to_string(), crate::prose::literal).into(),
-        );
-    }
+    let is_number =
+        turned_by == Some(name) && NUMBER_PARAMETERS.split(' ').any(|own| own == plain(name));
+    let first = match &declared.default {
+        Some(default) if is_number || declared.is_required => {
+            default.as_str().map_or_else(|| default.to_string(), crate::prose::literal)
+        }
+        // Without it, some services give all their pages as the first.
+        None if is_number => u8::from(!counts_from_zero(declared)).to_string(),
+        _ => return,
+    };
+    request.query.insert(name.to_owned(), first.into());
+}
+
+fn counts_from_zero(page: &Member) -> bool {
+    let description = page.description.to_lowercase();
+    matches!(&page.shape, Shape::Scalar(_, limits) if limits.get("min") == Some(&0.into()))
+        || ["0-based", "zero-based", "0-index", "zero-index"]
+            .iter()
+            .any(|words| description.contains(words))
 }
 
 fn remove_from_body(request: &mut Request, place: &str, shapes: &mut Shapes<'_>) {

@@ -135,6 +135,39 @@ fn rows_come_in_pages_and_a_list_that_shifts_is_noticed() {
 }
 
 #[test]
+fn a_row_that_moves_or_shares_its_id_hides_no_other() {
+    for (query, change) in [
+        (
+            "select id from t order by coalesce(text, id), id",
+            "update t set text = 15 where id = 10",
+        ),
+        ("select 1 as id, id || 0 as text from t order by t.id", "delete from t where id = 1"),
+    ] {
+        let (folder, database) = table(query);
+        let mut client = Client::start(&mut folder.serve());
+        let next = json!({ "cursor": client.value("rows", json!({}))["next_cursor"] });
+        let first_unseen = client.value("rows", next.clone())["result"][0].clone();
+        database.execute_batch(change).unwrap();
+        assert_eq!(client.value("rows", next)["result"][0], first_unseen, "{query}");
+    }
+}
+
+#[test]
+fn pages_that_count_from_zero_or_end_at_zero_give_each_item_once() {
+    let service = Upstream::start(|seen| {
+        let page = seen.uri.query().and_then(|query| query.split_once("page="));
+        let page: usize = page.map_or(0, |(_, number)| number.parse().unwrap());
+        let items = Value::from_iter((page < 3).then(|| json!({ "id": page, "text": "" })));
+        upstream::json(200, json!({ "data": items, "number": page, "next": (page + 1) % 3 }))
+    });
+    for pages in ["number: page", "cursor: next, param: page"] {
+        let folder = folder(&format!("get: /tickets, pages: {{ {pages} }}"));
+        let mut client = Client::start(folder.serve().env("URL", &service.url));
+        assert_eq!(ids(client.pages("tickets", json!({ "state": "a" }))), [0, 1, 2], "{pages}");
+    }
+}
+
+#[test]
 fn a_row_that_is_too_large_does_not_end_the_list() {
     let (folder, database) = table("select * from t where id < 4 order by id");
     database.execute_batch("update t set text = hex(zeroblob(200000)) where id = 2").unwrap();

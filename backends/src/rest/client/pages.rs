@@ -125,9 +125,11 @@ impl Service {
         known: &str,
     ) -> bool {
         match self.fetch(operation, request).await {
-            Ok(reply) => reply.selected(operation, shape).is_ok_and(|page| {
-                page != known && items_of(&page).is_ok_and(|items| !items.is_empty())
-            }),
+            // An answer that cannot be read proves no end; the next call reports it.
+            Ok(reply) => match reply.selected(operation, shape) {
+                Ok(page) => page != known && !items_of(&page).is_ok_and(|items| items.is_empty()),
+                Err(error) => !matches!(error, Error::NotFound(_)),
+            },
             Err(failure) => !matches!(failure.cause, Error::NotFound(_)),
         }
     }

@@ -20,6 +20,10 @@ const POINTERS: &str = "next nextcursor nextlink nextoffset nextpage nextpagetok
 /// What they hold on the last page.
 const ENDS: [&str; 6] = ["null", "false", "0", r#""""#, "[]", "{}"];
 
+/// The usual names under which an answer gives its own number.
+const OWN_NUMBERS: [&str; 4] = ["number", "page", "pagenumber", "currentpage"];
+const NO_WAY_ON: &str = "The service says that there is more, but gives no way to it.";
+
 pub(super) enum Next {
     Page(String),
     /// With a note, if there may be more all the same.
@@ -74,12 +78,18 @@ impl<'a> Turner<'a> {
             return Ok(Next::End(None));
         }
         let found = if self.counts() {
-            let (first, step) = if self.pages.number.is_some() { (1, 1) } else { (0, count) };
+            let (first, step) = match &self.pages.number {
+                Some(name) => (usize::from(!counts_from_zero(reply, name)), 1),
+                None => (0, count),
+            };
             let now = current.parse().ok().or_else(|| self.first_value()).unwrap_or(first);
             Some(Next::Page(usize::saturating_add(now, step).to_string()))
         } else if let Some(path) = &self.pages.cursor {
-            // Unlike an absent link, 0 can be a page's number.
-            let cursor = at(path).filter(|json| *json == "0").or_else(|| given(path));
+            // 0 leads back to the start, and so marks the end, unless the service says otherwise.
+            let cursor = match at(path) {
+                Some("0" | r#""0""#) => at(path).filter(|_| more.is_some()),
+                _ => given(path),
+            };
             let is_plain = |json: &&str| !json.starts_with(['{', '[', 't']);
             cursor.filter(is_plain).map(|json| Next::Page(json.to_owned()))
         } else if let Some(path) = &self.pages.next {
@@ -93,7 +103,8 @@ impl<'a> Turner<'a> {
         } else {
             links().find_map(|header| self.follow(reply, link::next(&header)?))
         };
-        Ok(found.unwrap_or_else(|| Next::End(self.misplaced(reply))))
+        let unreachable = more.map(|_| NO_WAY_ON.to_owned());
+        Ok(found.unwrap_or_else(|| Next::End(self.misplaced(reply).or(unreachable))))
     }
 
     /// The number that the first request has for its page.
@@ -177,13 +188,25 @@ impl<'a> Turner<'a> {
                     .split(' ')
                     .any(|usual| name.replace('_', "").eq_ignore_ascii_case(usual))
         };
-        let outer = raw::sorted_members(&reply.body)?;
-        let inner = outer.iter().filter_map(|(_, json)| raw::sorted_members(json)).flatten();
-        let (name, _) = inner
-            .chain(outer.clone())
-            .find(|(name, json)| is_pointer(name) && !ENDS.contains(json))?;
+        let mut members = near_the_top(reply).into_iter();
+        let (name, _) = members.find(|(name, json)| is_pointer(name) && !ENDS.contains(json))?;
         Some(format!(
             "There may be more pages: the answer has `{name}` where this tool's `pages` does not look."
         ))
     }
+}
+
+/// Whether the answer calls itself page 0, as Spring's do. `name` is the parameter for that number.
+fn counts_from_zero(reply: &Reply, name: &str) -> bool {
+    near_the_top(reply).iter().any(|(own, json)| {
+        *json == "0"
+            && (own == name || OWN_NUMBERS.contains(&&*own.replace('_', "").to_lowercase()))
+    })
+}
+
+/// The members of an answer's objects, and then its own.
+fn near_the_top(reply: &Reply) -> Vec<raw::Member<'_>> {
+    let outer = raw::sorted_members(&reply.body).unwrap_or_default();
+    let inner = outer.iter().filter_map(|(_, json)| raw::sorted_members(json)).flatten();
+    inner.chain(outer.clone()).collect()
 }

@@ -47,6 +47,9 @@ impl Checker<'_> {
             let is_turned = turned == Some(variable.name) || (written.paging && pages.is_none());
             if !is_turned || draft.declared.iter().any(|name| name == variable.name) {
                 self.variable(draft, at.get("query"), variable);
+            } else if turned == Some(variable.name) && is_required(variable) {
+                let at = at.get("query").word(&format!("${}", variable.name));
+                self.error(at, "the first page is asked for without this", "remove its `!`");
             }
         }
         let request = Request {
@@ -75,9 +78,7 @@ impl Checker<'_> {
             self.mention(draft, at, name, &spelt);
         }
         let Some(param) = param else { return };
-        let is_required = matches!(variable.var_type, VariableType::NonNullType(_))
-            && variable.default_value.is_none();
-        if is_required && param.may_be_absent() {
+        if is_required(variable) && param.may_be_absent() {
             let problem = format!("the query cannot do without `{name}`");
             self.error(at.word(&spelt), problem, "make it required, or give it a default");
         }
@@ -125,8 +126,11 @@ impl Checker<'_> {
         if let Kind::List(item) = &ty.kind {
             return self.asks_for(at, selected, item, seen);
         }
-        let is_new = ty.innermost_name().is_some_and(|name| seen.insert(name.to_owned()));
-        let fields = ty.fields(&self.types).filter(|_| is_new).map(<[Field]>::to_vec);
+        // A type can hold itself, and so can a fragment.
+        let Some(name) = ty.innermost_name().filter(|name| seen.insert((*name).to_owned())) else {
+            return;
+        };
+        let fields = ty.fields(&self.types).map(<[Field]>::to_vec);
         for field in fields.unwrap_or_default() {
             match selected.at(field.from.as_ref().unwrap_or(&field.name)) {
                 Ok(inner) => self.asks_for(at, &inner, &field.ty, seen),
@@ -135,6 +139,7 @@ impl Checker<'_> {
                 Err(invalid) => self.reject(at, invalid.within("`returns`")),
             }
         }
+        seen.remove(name);
     }
 
     /// As written, or else by the convention of connections. Paths start below `data`.
@@ -175,6 +180,10 @@ impl Checker<'_> {
         self.reject(at.key(), Invalid::new(problem, remedy));
         None
     }
+}
+
+fn is_required(variable: &Variable<'_>) -> bool {
+    matches!(variable.var_type, VariableType::NonNullType(_)) && variable.default_value.is_none()
 }
 
 fn in_data(path: &str) -> String {
