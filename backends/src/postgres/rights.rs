@@ -1,6 +1,7 @@
 //! A source's `settings`, which tell row-level security who a transaction is for.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use indexmap::IndexMap;
 use tokio_postgres::Client;
@@ -12,10 +13,13 @@ use crate::{Caller, Error, caller};
 const UNGUARDED_TABLES: &str = "select oid::regclass::text from pg_class where relrowsecurity \
     and not row_security_active(oid) and has_any_column_privilege(oid, 'select') order by 1";
 
+/// A migration can change a table's owner while the server runs.
+const VERIFIED_FOR: Duration = Duration::from_secs(1);
+
 pub(super) struct Rights {
     settings: IndexMap<String, String>,
-    /// Whether there is no need to ask again if the policies bind this account.
-    is_verified: AtomicBool,
+    /// When the policies were last seen to bind this account. `None` where they need not.
+    verified: Option<Mutex<Option<Instant>>>,
 }
 
 /// The settings of one transaction, as names and values in turn.
@@ -26,7 +30,7 @@ impl Rights {
         let is_personal = settings.values().any(|value| caller::is_personal(value));
         // A role that the token names may be one that is meant to see every row.
         let has_own_roles = settings.get("role").is_some_and(|role| caller::is_personal(role));
-        Self { settings, is_verified: (!is_personal || has_own_roles).into() }
+        Self { settings, verified: (is_personal && !has_own_roles).then(Mutex::default) }
     }
 
     pub fn of(&self, caller: &dyn Caller) -> Result<Assignments, Error> {
@@ -62,12 +66,14 @@ impl Rights {
         &self,
         client: &Client,
     ) -> Result<Result<(), Error>, tokio_postgres::Error> {
-        if self.is_verified.load(Relaxed) {
+        let Some(verified) = &self.verified else { return Ok(Ok(())) };
+        let verified = || verified.lock().unwrap_or_else(PoisonError::into_inner);
+        if verified().is_some_and(|time| time.elapsed() < VERIFIED_FOR) {
             return Ok(Ok(()));
         }
         let rows = client.query_typed(UNGUARDED_TABLES, &[]).await?;
         if rows.is_empty() {
-            self.is_verified.store(true, Relaxed);
+            *verified() = Some(Instant::now());
             return Ok(Ok(()));
         }
         tracing::error!(

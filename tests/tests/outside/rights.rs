@@ -2,7 +2,7 @@
 
 use catalogen_tests::programs::{Folder, run};
 use catalogen_tests::stdio::Client;
-use catalogen_tests::{assert_has, http, text};
+use catalogen_tests::{assert_has, eventually, http, text};
 use serde_json::{Value, json};
 
 use crate::services::{PgBouncer, Postgres};
@@ -86,4 +86,9 @@ fn a_claim_stays_a_value_and_an_account_that_policies_do_not_bind_is_refused() {
     assert_has(client.error("orders", json!({})), "bypasses row-level security");
     assert_has(client.error("add", json!({ "customer": "bo" })), "bypasses row-level security");
     assert_eq!(database.sql("select count(*) from shop.orders"), "20");
+
+    let (mut client, _folder) = start(CATALOG, "ann");
+    client.value("orders", json!({}));
+    database.sql("alter table shop.orders owner to app");
+    eventually(|| client.call("orders", json!({})).to_string().contains("bypasses").then_some(()));
 }

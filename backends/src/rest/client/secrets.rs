@@ -46,7 +46,7 @@ pub(super) fn set_header(
             "The header `{name}` cannot hold line breaks or control characters."
         ))
     };
-    let mut header = HeaderValue::from_str(value.trim()).map_err(|_| invalid())?;
+    let mut header = HeaderValue::from_bytes(value.trim().as_bytes()).map_err(|_| invalid())?;
     if is_secret_name(name) {
         header.set_sensitive(true);
         secrets.add_all(value.split_whitespace().last().map(String::from));
