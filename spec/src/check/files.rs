@@ -183,8 +183,14 @@ fn rebase_path(value: &mut Node, key: &str, way: &Path) {
         Content::List(items) => items.iter_mut().for_each(|item| rebase_path(item, key, way)),
         Content::Plain(text) | Content::Quoted(text) => {
             let is_model_name = key == "semantic" && !text.starts_with('.');
-            if !is_model_name && !text.starts_with("${") && !text.contains("://") {
-                *text = way.join(&text).to_string_lossy().into_owned();
+            // What a variable holds is the operator's own path, but its default is the file's.
+            let start = match text.starts_with("${") {
+                true => text.find(":-").map(|mark| mark + ":-".len()),
+                false => Some(0),
+            };
+            if let Some(start) = start.filter(|_| !is_model_name && !text.contains("://")) {
+                let path = way.join(&text[start..]);
+                text.replace_range(start.., &path.to_string_lossy());
             }
         }
         Content::Null | Content::Map(_) => {}

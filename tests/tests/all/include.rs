@@ -35,6 +35,18 @@ fn files_join_once_each_and_their_paths_start_from_themselves() {
 }
 
 #[test]
+fn the_default_of_a_variable_starts_from_its_file_too() {
+    let included = "sources: { db: { sqlite: '${DB:-desk.db}' } }
+tools: { answer: { description: Answer., returns: integer, sql: { source: db, query: select 42 } } }";
+    let folder = Folder::with(&[
+        ("catalog.yaml", "catalogen: 1\nname: desk\ninclude: desk/desk.yaml"),
+        ("desk/desk.yaml", included),
+        ("desk/desk.db", ""),
+    ]);
+    assert_has(folder.catalogen(&["call", "catalog.yaml", "answer"]).succeeded(), "42");
+}
+
+#[test]
 fn a_mistake_is_shown_in_the_file_that_has_it() {
     for (text, expected) in [
         (
