@@ -7,13 +7,15 @@ use jiff::tz::Offset;
 use mysql_async::Value as Bound;
 use serde_json::Value;
 
-use super::LIST;
+use super::{LIST, NUMBER};
 use crate::Error;
 use crate::sql::driver::Call;
 use crate::sql::{Placeholder, Statement, Type};
 
 /// The protocol takes 65,535 values for a statement.
 const MAX_ITEMS: usize = 16_384;
+/// The most that a column can have.
+const MAX_PLACES: usize = 30;
 /// SQL has no way to write a list of nothing.
 const NO_ITEMS: &str = "select null from dual where false";
 
@@ -35,14 +37,29 @@ pub(super) fn bind<'a>(
                 // The database keeps each text prepared, so lists come in only a few lengths.
                 let length = if items.is_empty() { 0 } else { items.len().next_power_of_two() };
                 values.extend(items.iter().cycle().take(length).map(|item| bound(item, ty)));
-                let marks = vec!["?"; length].join(", ");
+                let marks = vec![mark(items, ty); length].join(", ");
                 text = text.replacen(LIST, if length == 0 { NO_ITEMS } else { &marks }, 1).into();
             }
-            (Placeholder::Value(_, ty), value) => values.push(bound(value, ty)),
+            (Placeholder::Value(_, ty), value) => {
+                if ty == Type::Number {
+                    text = text.replacen(NUMBER, &mark(std::slice::from_ref(value), ty), 1).into();
+                }
+                values.push(bound(value, ty));
+            }
             (_, value) => values.push(bound(value, Type::Text)),
         }
     }
     Ok((text, values))
+}
+
+/// A placeholder that suits each of `values`.
+fn mark(values: &[Value], ty: Type) -> String {
+    let decimals = values.iter().filter_map(Value::as_str).filter(|_| ty == Type::Number);
+    let places = decimals.map(|text| text.split_once('.').map_or(0, |(_, places)| places.len()));
+    match places.max() {
+        Some(places) => format!("cast(? as decimal(65, {}))", places.min(MAX_PLACES)),
+        None => "?".to_owned(),
+    }
 }
 
 fn bound(value: &Value, ty: Type) -> Bound {

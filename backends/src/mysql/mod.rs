@@ -25,6 +25,10 @@ pub use database::Database;
 /// placeholders there as it needs.
 pub const LIST: &str = "/* each item */ ?";
 
+/// Stands in a statement for a number. MariaDB computes with a bound decimal as with a float, so
+/// each call casts it there, to as many places as it has.
+pub const NUMBER: &str = "/* a number */ ?";
+
 /// A source with the key `mysql`.
 #[derive(Clone, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]

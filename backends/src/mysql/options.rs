@@ -1,5 +1,6 @@
 //! Reads a connection URL. No error repeats it, since it holds a password.
 
+use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 
 use catalogen_rules::Invalid;
@@ -47,7 +48,10 @@ pub(super) fn parse(url: &str, folder: &Path) -> Result<OptsBuilder, Invalid> {
     }
     url.query_pairs_mut().clear().extend_pairs(passed_on);
     let options = Opts::from_url(url.as_str()).map_err(|_| malformed())?;
-    let tls = tls.options(options.addr_is_loopback() || options.socket().is_some())?;
+    // In a URL of this scheme, the client takes an IPv4 address for a name.
+    let is_loopback = options.addr_is_loopback()
+        || options.ip_or_hostname().parse().is_ok_and(|address: IpAddr| address.is_loopback());
+    let tls = tls.options(is_loopback || options.socket().is_some())?;
     // Left to itself, the client would move from a tunnel's port to some local server's socket.
     Ok(OptsBuilder::from_opts(options).prefer_socket(false).ssl_opts(tls))
 }

@@ -94,6 +94,8 @@ pub struct Dialect {
     pub(crate) is_not_in: fn(&str) -> String,
     /// Spells a placeholder that `is null` follows.
     pub(crate) before_null_test: fn(&str) -> String,
+    /// Spells the placeholder of a number or a decimal.
+    pub(crate) as_number: fn(&str) -> String,
 }
 
 static SQLITE: Dialect = Dialect {
@@ -109,6 +111,7 @@ static SQLITE: Dialect = Dialect {
     is_in: |list| format!("in (select +value from json_each({list}))"),
     is_not_in: |list| format!("not in (select +value from json_each({list}))"),
     before_null_test: str::to_owned,
+    as_number: str::to_owned,
 };
 
 pub(crate) static POSTGRES: Dialect = Dialect {
@@ -123,6 +126,7 @@ pub(crate) static POSTGRES: Dialect = Dialect {
     is_in: |list| format!("= any({list})"),
     is_not_in: |list| format!("<> all({list})"),
     before_null_test: |value| format!("{value}::text"),
+    as_number: str::to_owned,
 };
 
 static MYSQL: Dialect = Dialect {
@@ -137,4 +141,5 @@ static MYSQL: Dialect = Dialect {
     is_in: |_| format!("in ({})", mysql::LIST),
     is_not_in: |_| format!("not in ({})", mysql::LIST),
     before_null_test: str::to_owned,
+    as_number: |_| mysql::NUMBER.to_owned(),
 };

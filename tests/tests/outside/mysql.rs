@@ -15,6 +15,8 @@ const TABLES: &str = "
     create table accounts (id int primary key auto_increment, name varchar(5) unique comment 'Their name.',
         balance decimal(30, 2) not null check (balance >= 0), password char(8), tier enum('it''s', 'b'), seen timestamp null) comment 'Who pays.';
     insert into accounts (name, balance) values ('Ann', 10), ('Bo', 0);
+    create table devices (id binary(16) primary key);
+    insert into devices values (x'0a0b0c0d000040008000000000000001');
     create table log (line int unique) engine MyISAM;
     create table kinds (big bigint, exact decimal(30, 10), padded decimal(6, 2) zerofill, short float, flag bool, bits bit(9),
         day date, moment datetime(3), span time, words text, raw varbinary(4), doc json, never date);
@@ -111,6 +113,7 @@ fn values_are_exact(server: &Server) {
         ),
         ("returns: [string]", "call names()"),
         ("params: { id: string }, returns: [string]", "select name from accounts where id = :id"),
+        ("params: { n: decimal }, returns: decimal", "select exact + :n from kinds where 0.30 - :n >= 0.20"),
     ]);
     let expected = json!({
         "big": 9007199254740993_i64, "exact": "12345678901234567890.0000000001", "padded": "0.50", "short": 0.1, "flag": true, "bits": 257,
@@ -131,6 +134,7 @@ fn values_are_exact(server: &Server) {
     assert_eq!(client.value("t3", json!({}))["result"], json!(["Ann", "Bo"]));
     assert_eq!(client.value("t4", json!({ "id": "1" }))["result"], json!(["Ann"]));
     assert_has(client.error("t4", json!({ "id": "1f3a" })), "Check the arguments");
+    assert_eq!(text(&client.call("t5", json!({ "n": "0.10" }))), "12345678901234567890.1000000001");
 }
 
 fn writes_are_whole_and_reads_cannot_write(server: &Server) {
@@ -190,6 +194,7 @@ fn tls_verifies_the_server(server: &Server) {
         let url = format!("{}?{options}", server.url().replace("localhost", host));
         Client::start(folder.serve().env("DB", url)).call("t0", json!({})).to_string()
     };
+    assert_has(call("127.0.0.1", ""), "Ssl_version");
     assert_has(call("localhost", &authority), "TLSv1.");
     assert_has(call("127.0.0.1", &format!("{authority}&ssl-name=localhost")), "TLSv1.");
     assert_has(call("127.0.0.1", &authority), "cannot be reached");
@@ -227,7 +232,9 @@ fn check_and_import_ask_the_database(server: &Server) {
         client.pages("list_accounts", json!({ "tier": "it's", "name": "Ann" })).concat();
     assert_eq!(listed, [client.value("get_accounts", json!({ "id": 1 }))]);
     assert_eq!(listed[0]["seen"], "2030-01-31T09:30:00Z");
-    assert_eq!(client.pages("list_kinds", json!({})).concat()[0]["flag"], true);
+    assert_eq!(client.pages("list_kinds", json!({})).concat()[0]["flag"], 1);
+    let key = json!({ "id": "0a0b0c0d-0000-4000-8000-000000000001" });
+    assert_eq!(client.value("get_devices", key)["id"], "0a0b0c0d000040008000000000000001");
 }
 
 fn exercise(program: &str) {

@@ -111,6 +111,9 @@ impl Compiler<'_> {
                 (self.dialect.before_null_test)(&spell(Placeholder::NullTest(position)))
             }
             Some((position, ty, true)) => spell(Placeholder::List(position, ty)),
+            Some((position, ty @ sql::Type::Number, false)) => {
+                (self.dialect.as_number)(&spell(Placeholder::Value(position, ty)))
+            }
             Some((position, ty, false)) => spell(Placeholder::Value(position, ty)),
             None => rest[0].text.to_owned(),
         };
