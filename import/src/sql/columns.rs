@@ -3,17 +3,6 @@
 use serde::Deserialize;
 
 use super::Engine;
-use crate::prose::snake;
-
-/// Words in the name of a column whose values should not reach a model.
-const SECRET_WORDS: &str = "password passwords passwd pass pwd passphrase passcode secret secrets token \
-    tokens salt credential credentials otp totp pin ssn cvv cvc apikey passwordhash jwt cookie";
-/// The same, where neither word says it alone.
-const SECRET_PAIRS: &str = "api_key access_key private_key license_key encryption_key signing_key \
-    auth_key session_key session_id recovery_code recovery_codes backup_codes reset_code reset_key \
-    verification_code security_answer security_stamp card_number credit_card social_security";
-/// A table that is named for a secret has it under one of these.
-const BARE_NAMES: [&str; 5] = ["key", "value", "hash", "digest", "code"];
 
 /// One row of an engine's query for its schema.
 #[derive(Default, Deserialize, schemars::JsonSchema)]
@@ -46,16 +35,9 @@ pub(super) enum Values {
     AsText,
     /// SQLite has no such type, and keeps a time as text or as a number.
     LooseTime,
+    /// MySQL's 16 bytes, in hexadecimal.
+    Uuid,
     Binary,
-}
-
-fn has_secret_word(name: &str) -> bool {
-    let spaced = format!("_{}_", snake(name));
-    let mut known = SECRET_WORDS.split_whitespace().chain(SECRET_PAIRS.split_whitespace());
-    known.any(|word| spaced.contains(&format!("_{word}_")))
-        || ["password", "secret"]
-            .iter()
-            .any(|word| spaced.contains(word) && !spaced.contains("secretar"))
 }
 
 impl Column {
@@ -66,16 +48,16 @@ impl Column {
         let ty = match base {
             _ if !self.choices().is_empty() => "string",
             "bool" | "boolean" => "boolean",
-            _ if matches!(&*declared, "tinyint(1)" | "bit(1)") && engine == Engine::MySql => {
-                "boolean"
-            }
+            // A `tinyint(1)` is mostly a flag, but holds a 2 just as well, so it stays an integer.
+            _ if declared == "bit(1)" && engine == Engine::MySql => "boolean",
+            _ if declared == "binary(16)" && engine == Engine::MySql => return Values::Uuid,
             "numeric" | "decimal" | "money" => "decimal",
             "bytea" | "binary" | "varbinary" | "tsvector" | "vector" => return Values::Binary,
             _ if base.ends_with("blob") => return Values::Binary,
             _ if engine == Engine::Sqlite => match () {
                 () if has(&["date", "timestamp"]) => return Values::LooseTime,
                 () if has(&["int"]) => "integer",
-                () if has(&["char", "clob", "text"]) => "string",
+                () if has(&["char", "clob", "text", "uuid", "guid"]) => "string",
                 () if has(&["real", "floa", "doub"]) => "number",
                 () => "any",
             },
@@ -94,25 +76,16 @@ impl Column {
         if self.is_array { Values::ListOf(ty) } else { Values::Plain(ty) }
     }
 
+    /// Whether it has one of two values, as a rule.
+    pub fn is_flag(&self, engine: Engine) -> bool {
+        self.values(engine) == Values::Plain("boolean") || self.declared == "tinyint(1)"
+    }
+
     /// The values of an enum.
     pub fn choices(&self) -> Vec<String> {
         match self.declared.strip_prefix("enum('").and_then(|rest| rest.strip_suffix("')")) {
             Some(listed) => listed.split("','").map(|choice| choice.replace("''", "'")).collect(),
             None => self.choices.clone(),
         }
-    }
-
-    /// When a password was changed, or whether it must be, is no secret.
-    pub fn looks_secret(&self, engine: Engine) -> bool {
-        let is_harmless = matches!(
-            self.values(engine),
-            Values::Plain("boolean" | "date" | "datetime") | Values::LooseTime
-        );
-        let is_reference =
-            self.values(engine) == Values::Plain("integer") && snake(&self.name).ends_with("_id");
-        let is_bare = BARE_NAMES.contains(&snake(&self.name).as_str());
-        let table = snake(&self.table);
-        let is_of_secrets = has_secret_word(&table) || has_secret_word(table.trim_end_matches('s'));
-        !is_harmless && !is_reference && (has_secret_word(&self.name) || (is_bare && is_of_secrets))
     }
 }

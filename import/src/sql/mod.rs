@@ -1,6 +1,7 @@
 //! A database's schema as an ordinary catalog, which only reads.
 
 mod columns;
+mod secrets;
 mod table;
 
 use catalogen_backends::Shape;

@@ -4,8 +4,8 @@ use catalogen_spec::DECLARATION_KEYS;
 use catalogen_spec::identifiers::Names;
 use serde_json::{Map, Value, json};
 
-use super::Engine;
 use super::columns::{Column, Values};
+use super::{Engine, secrets};
 use crate::prose;
 
 const MAX_FILTERED_COLUMNS: usize = 8;
@@ -56,7 +56,7 @@ impl Table<'_> {
 
     /// Why a column is left out, if it is.
     pub fn objection(&self, column: &Column) -> Option<&'static str> {
-        if column.looks_secret(self.engine) {
+        if secrets::looks_secret(column, self.engine) {
             return Some("it looks like a secret");
         }
         (column.values(self.engine) == Values::Binary).then_some("it is binary")
@@ -80,7 +80,9 @@ impl Table<'_> {
                 Values::Plain(ty) => json!(ty),
                 // An array can hold nulls, and further arrays.
                 Values::ListOf(_) => json!(["any"]),
-                Values::AsText | Values::LooseTime | Values::Binary => json!("string"),
+                Values::AsText | Values::LooseTime | Values::Uuid | Values::Binary => {
+                    json!("string")
+                }
             };
             // MySQL's date of zeros is read as none.
             let may_be_zero = self.engine == Engine::MySql && (ty == "date" || ty == "datetime");
@@ -99,7 +101,7 @@ impl Table<'_> {
             let wanted =
                 self.parameter_type(column).filter(|_| self.objection(column).is_none())?;
             let name = conditions.add(&column.name, spec(wanted, false, self.meaning(column, "")));
-            conditions.sql.push(format!("{} = :{name}", self.engine.quote(&column.name)));
+            conditions.sql.push(self.comparison(column, "=", &name));
         }
         let purpose = format!("Get one row of {} by its key.", self.name());
         (!conditions.sql.is_empty()).then(|| self.tool(&purpose, conditions, ty.into(), ""))
@@ -144,7 +146,7 @@ impl Table<'_> {
             column.is_indexed
                 || column.key_position.is_some()
                 || !column.choices().is_empty()
-                || column.values(self.engine) == Values::Plain("boolean")
+                || column.is_flag(self.engine)
         };
         let is_usual = |column: &&Column| {
             let name = prose::snake(&column.name);
@@ -172,14 +174,21 @@ impl Table<'_> {
         for (suffix, operator, rule) in comparisons {
             let wanted = spec(ty.clone(), true, self.meaning(column, rule));
             let name = conditions.add(&format!("{}{suffix}", column.name), wanted);
-            let quoted = self.engine.quote(&column.name);
-            let test = match column.values(self.engine) {
-                Values::LooseTime => {
-                    format!("datetime({quoted}, 'auto') {operator} datetime(:{name})")
-                }
-                _ => format!("{quoted} {operator} :{name}"),
-            };
+            let test = self.comparison(column, operator, &name);
             conditions.sql.push(format!("(:{name} is null or {test})"));
+        }
+    }
+
+    /// Of `column` with the parameter `name`.
+    fn comparison(&self, column: &Column, operator: &str, name: &str) -> String {
+        let quoted = self.engine.quote(&column.name);
+        match column.values(self.engine) {
+            // So large a number counts milliseconds, which `auto` does not know.
+            Values::LooseTime => format!(
+                "datetime(iif(abs({quoted}) > 1e11, {quoted} / 1000, {quoted}), 'auto') {operator} datetime(:{name})"
+            ),
+            Values::Uuid => format!("{quoted} {operator} unhex(replace(:{name}, '-', ''))"),
+            _ => format!("{quoted} {operator} :{name}"),
         }
     }
 
@@ -193,6 +202,7 @@ impl Table<'_> {
             | Values::AsText
             | Values::Binary => None,
             Values::Plain(ty) => Some(ty.into()),
+            Values::Uuid => Some("string".into()),
             Values::LooseTime => column.key_position.is_none().then(|| "datetime".into()),
         }
     }
@@ -214,6 +224,7 @@ impl Table<'_> {
                 Values::AsText | Values::LooseTime => {
                     format!("{} as {quoted}", (self.engine.dialect().as_text)(&quoted))
                 }
+                Values::Uuid => format!("lower(hex({quoted})) as {quoted}"),
                 _ => quoted,
             }
         };
