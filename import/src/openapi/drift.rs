@@ -169,7 +169,10 @@ impl<'c> Comparison<'c, '_> {
                 "`import openapi --list --writes` says why",
             );
         };
+        self.path(request, operation, wanted);
         self.query(request, operation, wanted);
+        self.headers(request, wanted);
+        self.kind_of_body(request, wanted);
         if let Some(body) = &wanted.declared_body {
             let form = request
                 .form
@@ -182,6 +185,15 @@ impl<'c> Comparison<'c, '_> {
                 .map_or_else(|| form.chain(files).collect(), |json| json.0.clone());
             self.sent("", &sent, body);
         }
+        let pages =
+            request.pages.iter().flat_map(|pages| [&pages.cursor, &pages.next, &pages.more]);
+        for path in pages.flatten() {
+            if let Some(Err(advice)) = answer.as_ref().map(|answer| self.at(answer, path)) {
+                let problem =
+                    format!("turns its pages by `{path}`, which the answer does not have");
+                self.report(Severity::Error, problem, advice);
+            }
+        }
         if let Some((returns, answer)) = self.item.returns.as_ref().zip(answer.as_ref()) {
             let path = request.select.as_deref().unwrap_or_default();
             match self.at(answer, path) {
@@ -192,6 +204,52 @@ impl<'c> Comparison<'c, '_> {
                     advice,
                 ),
             }
+        }
+    }
+
+    fn path(
+        &mut self,
+        request: &rest::Request,
+        operation: &Operation<'_>,
+        wanted: &requests::Request,
+    ) {
+        let (method, path) = target(request);
+        let declared = wanted.http[method].as_str().unwrap_or_default();
+        for (own, declared) in segments_from_end(path).zip(segments_from_end(declared)) {
+            let is_declared = |(name, _): &&(String, _)| declared == format!("{{{name}}}");
+            let Some((name, member)) = wanted.params.iter().find(is_declared) else { continue };
+            let is_word = !own.contains('{') && own.parse::<f64>().is_err();
+            if is_word && member.shape.kind() == Some("number") {
+                let problem = format!("has `{own}` where {operation} takes a number");
+                self.report(Severity::Error, problem, "remove it, or call another");
+            }
+            self.sent(name, &own.into(), &member.shape);
+        }
+    }
+
+    fn headers(&mut self, request: &rest::Request, wanted: &requests::Request) {
+        let Some(Source::Rest(source)) = self.catalog.sources.get(&request.source) else { return };
+        let sent = Vec::from_iter(request.headers.keys().chain(source.headers.keys()));
+        for name in &wanted.required_headers {
+            if !sent.iter().any(|own| own.eq_ignore_ascii_case(name)) {
+                self.required(name, None);
+            }
+        }
+    }
+
+    fn kind_of_body(&mut self, request: &rest::Request, wanted: &requests::Request) {
+        let sent = match () {
+            () if request.json.is_some() => "json",
+            () if !request.form.is_empty() => "form",
+            () => return,
+        };
+        let is_taken = match &wanted.body {
+            Some((kind, _)) => *kind == sent,
+            None => wanted.declared_body.is_some(),
+        };
+        if !is_taken {
+            let problem = format!("sends a `{sent}` body, which the service does not take");
+            self.report(Severity::Error, problem, "import the operation again");
         }
     }
 
@@ -372,6 +430,11 @@ impl<'c> Comparison<'c, '_> {
         else {
             return;
         };
+        if let (Kind::Integer, Shape::Scalar("number", _)) = (&ty.kind, answer) {
+            let problem =
+                format!("reads `{place}` as an integer, and the document allows fractions");
+            self.report(Severity::Warning, problem, "declare it as a number");
+        }
         if let (Kind::List(own), Shape::List(inner, _)) | (Kind::Map(own), Shape::Map(inner)) =
             (&ty.kind, answer)
         {
@@ -413,6 +476,11 @@ impl<'c> Comparison<'c, '_> {
             _ => Ok(Shape::Any),
         }
     }
+}
+
+/// From the end, since a path may start with a part of the base URL.
+fn segments_from_end(path: &str) -> impl Iterator<Item = &str> {
+    path.split(['?', '#']).next().unwrap_or_default().trim_end_matches('/').rsplit('/')
 }
 
 fn joined(place: &str, name: &str) -> String {

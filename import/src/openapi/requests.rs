@@ -27,6 +27,8 @@ pub(super) struct Request {
     /// What the document declares for the query, and for the body.
     pub declared_query: IndexMap<String, Member>,
     pub declared_body: Option<Shape>,
+    /// Those that are neither credentials nor have a default.
+    pub required_headers: Vec<String>,
 }
 
 pub(super) fn is_json(media_type: &str) -> bool {
@@ -78,6 +80,9 @@ pub(super) fn of<'a>(
                 "it looks like a credential, which belongs in the source's `headers`"
             }
             "header" => {
+                if member.is_required && member.default.is_none() {
+                    request.required_headers.push(wire.to_owned());
+                }
                 let fixed = member.default.as_ref().map(|default| {
                     prose::literal(
                         &default.as_str().map_or_else(|| default.to_string(), String::from),

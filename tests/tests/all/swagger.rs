@@ -78,6 +78,18 @@ fn drift_is_reported_at_the_tool_that_it_concerns() {
             "reads `result.title` as a JSON string",
         ),
         ("tickets: { type", "data: { type", "selects `tickets`"),
+        ("more: { type", "rest: { type", "turns its pages by `more`"),
+        (
+            "required: true, type: integer }]",
+            "required: true, type: string }]",
+            "sends `id` as a JSON number",
+        ),
+        (
+            "- { name: caption,",
+            "- { name: X-Team, in: header, type: string, required: true }\n        - { name: caption,",
+            "can leave out `X-Team`",
+        ),
+        ("parameters: [{ name: body,", "x: [{ name: body,", "sends a `json` body"),
         ("name: caption", "name: label", "`attach` sends `caption`"),
     ] {
         folder.write("api.yaml", DOCUMENT.replacen(old, new, 1));

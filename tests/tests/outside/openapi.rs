@@ -274,8 +274,12 @@ fn import_and_call(file: &str) {
             panic!("{line}")
         };
         let operation = Operation { document: &document, method, path };
-        let input = &items(&tools).find(|tool| tool["name"] == name).unwrap()["inputSchema"];
-        let arguments = operation.arguments(input);
+        let tool = items(&tools).find(|tool| tool["name"] == name).unwrap();
+        let input = &tool["inputSchema"];
+        let mut arguments = operation.arguments(input);
+        if tool.pointer("/outputSchema/properties/next_cursor/description").is_some() {
+            arguments.as_object_mut().unwrap().remove("cursor");
+        }
         let tokens: usize = line.split_whitespace().next().unwrap().parse().unwrap();
         assert!(tokens < 3000, "{line}");
         for (label, example) in operation.request_examples() {
