@@ -31,7 +31,9 @@ fn service() -> Upstream {
                 "/graphql" => json!({ "data": { "customer": customer } }),
                 "/refunds" => json!({ "receipt": 1 }),
                 _ => {
-                    tokio::task::block_in_place(|| both.wait());
+                    if seen.uri.query().is_some_and(|query| query.starts_with("tier=gold&")) {
+                        tokio::task::block_in_place(|| both.wait());
+                    }
                     json!({ "data": [{ "id": 3, "title": "Hidden by `returns`" }], "next": "more" })
                 }
             },
