@@ -4,6 +4,9 @@ use crate::Error;
 
 const OPENING: &str = "{caller.";
 
+/// Gives the headers that make a service's span a child of this one.
+pub type Propagator = fn(&tracing::Span) -> Vec<(String, String)>;
+
 /// What a driver needs of the caller. A handler's context is one.
 pub trait Caller: Sync {
     /// A claim as text. One that is missing or blank is an error, and never an empty value.
@@ -20,6 +23,12 @@ pub trait Caller: Sync {
 
     /// Says whether the caller has stopped waiting, for a driver that blocks.
     fn cancellation(&self) -> Box<dyn Fn() -> bool + Send>;
+
+    /// Has the call's record name `source`, should the call fail too.
+    fn note_failure_of(&self, source: &str);
+
+    /// `None` if this program exports no traces.
+    fn propagator(&self) -> Option<Propagator>;
 }
 
 /// The text before the first placeholder, the claim in it, and the text after it.

@@ -30,6 +30,8 @@ pub mod sqlite;
 pub mod steps;
 #[cfg(feature = "template")]
 pub mod template;
+#[cfg(feature = "live")]
+mod trace;
 mod values;
 pub mod variables;
 
@@ -42,6 +44,6 @@ pub use envelope::{CURSOR, Capped, Envelope, Page, Trimmed};
 pub use error::Error;
 pub use operation::Operation;
 pub use shape::{Caps, Shape};
-pub use source::{Open, OpenError};
+pub use source::{Open, OpenError, Pending, Probe};
 pub use values::{Date, DateTime, Decimal, Json, ParseError};
 pub use variables::{Environment, Variables};

@@ -1,6 +1,7 @@
 //! Opening a source.
 
 use std::path::Path;
+use std::pin::Pin;
 
 use catalogen_rules::Invalid;
 
@@ -17,6 +18,15 @@ pub trait Open: Sized {
     fn open(self, name: &str, folder: &Path) -> Result<Self::Opened, OpenError> {
         self.try_open(name, folder).map_err(|invalid| OpenError { name: name.to_owned(), invalid })
     }
+}
+
+/// The result of an async method of a trait object.
+pub type Pending<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
+
+/// A source that is open.
+pub trait Probe: Send + Sync {
+    /// Whether it answers now. That changes nothing in it.
+    fn is_ready(&self) -> Pending<'_, bool>;
 }
 
 /// Why a source cannot be opened.

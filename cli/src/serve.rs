@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use anstream::eprintln;
-use catalogen::{Builder, Options, Server};
+use catalogen::{Builder, Server};
 use catalogen_serve::{Served, check};
 use catalogen_spec::{Checked, Depth};
 
@@ -23,14 +23,7 @@ pub fn serve(arguments: Serve) -> anyhow::Result<()> {
         let reloader = Reloader { file: arguments.file, server: server.clone(), served };
         std::thread::spawn(move || reloader.run(watch));
     }
-    let mut options = Options::default();
-    options.http = arguments.http;
-    options.public = arguments.public;
-    options.allowed_origins = arguments.allow_origin;
-    options.allowed_hosts = arguments.allow_host;
-    options.allow_anonymous = arguments.allow_anonymous;
-    options.journal = arguments.journal;
-    Ok(server.serve(&options)?)
+    Ok(server.serve(&arguments.options)?)
 }
 
 fn open(checked: Checked) -> anyhow::Result<Served> {

@@ -142,6 +142,12 @@ fn main(catalog: &Catalog, emitted: &Emitted) -> String {
                 + "\n    "
         }
     };
+    let body = match emitted.modules.contains(&"sources") {
+        true => {
+            format!("let server = catalogen::server!({options});\n    Ok(sources::probed(server))")
+        }
+        false => format!("Ok(catalogen::server!({options}))"),
+    };
     let modules = emitted.declarations("") + "mod startup;\n";
     format!(
         "{HEADER}
@@ -152,7 +158,7 @@ fn main(catalog: &Catalog, emitted: &Emitted) -> String {
 
 /// Opens the catalog's sources, and describes its server.
 fn server() -> Result<catalogen::Builder, Box<dyn std::error::Error>> {{
-    Ok(catalogen::server!({options}))
+    {body}
 }}
 "
     )

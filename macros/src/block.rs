@@ -17,12 +17,6 @@ pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
         let errors = errors.or(TokenStream::new);
         return quote!(#tokens #errors);
     };
-    if !block.generics.params.is_empty() {
-        errors.add(
-            &block.generics,
-            "a generic type has no one value to serve; write the block for a concrete type",
-        );
-    }
     let methods = block
         .items
         .iter_mut()
@@ -32,12 +26,37 @@ pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
     if functions.is_empty() {
         errors.add(&block.self_ty, "nothing here is served; put `#[mcp_tool]`, `#[mcp_resource]` or `#[mcp_prompt]` on a method");
     }
-    let register = |(conditions, function): &(TokenStream, Function)| {
-        let registration = expand::registration(function);
-        quote!(#conditions #registration)
-    };
-    let registrations = errors.or(|| functions.iter().map(register).collect());
+    let registrations = errors.or(|| registrations(&block, &functions));
     quote!(#block #registrations)
+}
+
+fn registrations(block: &ItemImpl, functions: &[(TokenStream, Function)]) -> TokenStream {
+    let each = |emit: fn(&Function) -> TokenStream| {
+        functions.iter().map(move |(conditions, function)| {
+            let emitted = emit(function);
+            quote!(#conditions #emitted)
+        })
+    };
+    if block.generics.params.is_empty() {
+        return each(expand::registration).collect();
+    }
+    // Only the value that is supplied settles the type's parameters.
+    let runtime = crate::runtime();
+    let self_type = &block.self_ty;
+    let mut generics = block.generics.clone();
+    let is_shared = parse_quote!(Self: ::core::marker::Send + ::core::marker::Sync + 'static);
+    generics.make_where_clause().predicates.push(is_shared);
+    let (parameters, _, bounds) = generics.split_for_impl();
+    let methods = each(expand::described);
+    let reminders = each(expand::reminder);
+    quote! {
+        impl #parameters #runtime::expansion::Methods for #self_type #bounds {
+            fn methods() -> ::std::vec::Vec<#runtime::expansion::Function> {
+                ::std::vec::Vec::from([#(#methods),*])
+            }
+        }
+        #(#reminders)*
+    }
 }
 
 /// The method's `cfg` attributes and its model, if it is annotated.

@@ -1,14 +1,14 @@
 //! `main!`, `server!` and `functions!`.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::{ToTokens, format_ident, quote};
 use syn::Expr;
 use syn::ext::IdentExt;
 
 use crate::errors::Errors;
-use crate::options::Takes::Expression;
+use crate::options::Takes::{Expression, Literal};
 use crate::options::{self, Options, Table};
-use crate::runtime;
+use crate::{package, runtime};
 
 const OPTIONS: &Table = &[
     ("name", Expression(r#""support""#)),
@@ -17,6 +17,8 @@ const OPTIONS: &Table = &[
     ("instructions", Expression(r#""Search before you answer.""#)),
     ("crates", Expression("[my_lib]")),
     ("state", Expression("Database::open()?")),
+    ("service", Expression("Orders::new(store)")),
+    ("errors", Literal(r#""visible""#)),
 ];
 
 struct Server {
@@ -39,12 +41,16 @@ impl Server {
         let version = or_package("version", "CARGO_PKG_VERSION");
         let title = options.value("title").into_iter();
         let instructions = options.value("instructions").into_iter();
-        let crates = options.list("crates").into_iter().map(Some);
-        let sets: Vec<_> = [None].into_iter().chain(crates).map(|path| set(path, errors)).collect();
+        let mut sets = vec![own_set(options.get("crates").is_some())];
+        sets.extend(options.list("crates").into_iter().map(|path| set(path, errors)));
         let states = options.list("state");
+        let services = options.list("service");
+        options.check_errors(errors);
+        let visibility = options.errors().into_iter();
         let builder = quote! {
             #runtime::Server::builder(#name, #version)
                 #(.title(#title))* #(.instructions(#instructions))* #(.functions(#sets))* #(.state(#states))*
+                #(.service(#services))* #(.errors(#visibility))*
         };
         Self { name, version, builder }
     }
@@ -69,16 +75,28 @@ pub fn functions(tokens: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
     let path: Option<Expr> =
         if tokens.is_empty() { None } else { errors.syntax(syn::parse2(tokens)) };
-    let set = set(path.as_ref(), &mut errors);
+    let set = path.map_or_else(|| own_set(false), |path| set(&path, &mut errors));
     let expression = errors.or(|| set);
     quote!({ #expression })
 }
 
-fn set(path: Option<&Expr>, errors: &mut Errors) -> TokenStream {
-    let (import, spelt) = match (path, path.and_then(options::text)) {
-        (None, _) => (None, String::new()),
+/// This crate's functions. With the package's main program, those of its library count as its own.
+fn own_set(has_chosen_crates: bool) -> TokenStream {
+    let runtime = runtime();
+    let own = quote!(#runtime::Functions::under(::core::module_path!(), ""));
+    match package::library().filter(|library| library.is_of_main_program || !has_chosen_crates) {
+        Some(package::Library { name, is_of_main_program }) => {
+            let library = format_ident!("r#{name}");
+            quote!({ #[allow(unused_imports)] use ::#library as _; #own.beside(#name, #is_of_main_program) })
+        }
+        None => own,
+    }
+}
+
+fn set(path: &Expr, errors: &mut Errors) -> TokenStream {
+    let (import, spelt) = match (path, options::text(path)) {
         (_, Some(text)) => (None, text.value()),
-        (Some(Expr::Path(path)), _) => {
+        (Expr::Path(path), _) => {
             let segments: Vec<_> = path
                 .path
                 .segments
@@ -94,7 +112,7 @@ fn set(path: Option<&Expr>, errors: &mut Errors) -> TokenStream {
                 segments.join("::"),
             )
         }
-        (Some(other), _) => {
+        (other, _) => {
             errors.add(other, "expected the path of a crate or a module, such as `my_lib`");
             (None, String::new())
         }

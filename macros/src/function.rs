@@ -4,13 +4,13 @@ use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
-use syn::{Attribute, FnArg, LitStr, Signature, Token, Type};
+use syn::{Attribute, Expr, FnArg, Signature, Token, Type};
 
-use crate::docs;
+use crate::docs::Docs;
 use crate::errors::Errors;
-use crate::options::Takes::{Expression, Flag, FlagOrText, Text, Texts};
+use crate::options::Takes::{Expression, Flag, FlagOrText, Literal, Text, Texts};
 use crate::options::{Options, Table};
-use crate::parameter::Parameter;
+use crate::parameter::{Parameter, ParameterKind};
 
 const COMMON: &Table = &[
     ("name", Text(r#""find_order""#)),
@@ -22,19 +22,26 @@ const COMMON: &Table = &[
     ("source_limit", Expression("16")),
     ("scopes", Texts(r#"["orders:read"]"#)),
     ("claims", Texts(r#"["sub"]"#)),
+    ("errors", Literal(r#""visible""#)),
+    ("meta", Expression("json!({ … })")),
 ];
 const TOOL: &Table = &[
     ("read_only", Flag),
     ("destructive", Flag),
     ("idempotent", Flag),
     ("open_world", Flag),
+    ("structured", Flag),
     ("confirm", Text(r#""Delete {{ id }}?""#)),
     ("task", FlagOrText),
     ("app", Text(r#""ui://chart""#)),
     ("input_schema", Expression("json!({ … })")),
 ];
-const RESOURCE: &Table =
-    &[("mime_type", Text(r#""text/markdown""#)), ("cache", Text(r#""5m""#)), ("private", Flag)];
+const RESOURCE: &Table = &[
+    ("mime_type", Text(r#""text/markdown""#)),
+    ("cache", Text(r#""5m""#)),
+    ("private", Flag),
+    ("list", Expression("my_function")),
+];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
@@ -60,7 +67,7 @@ impl Role {
 
 pub struct Function {
     pub role: Role,
-    pub uri: Option<LitStr>,
+    pub uri: Option<Expr>,
     pub options: Options,
     pub description: Option<TokenStream>,
     pub signature: Signature,
@@ -79,7 +86,9 @@ impl Function {
         errors: &mut Errors,
     ) -> Self {
         let split_uri = |input: ParseStream| {
-            let uri: Option<LitStr> = if role == Role::Resource { input.parse()? } else { None };
+            let uri = (role == Role::Resource && starts_with_uri(input))
+                .then(|| input.parse())
+                .transpose()?;
             if uri.is_some() && !input.is_empty() {
                 input.parse::<Token![,]>()?;
             }
@@ -97,24 +106,33 @@ impl Function {
             FnArg::Typed(typed) => Some(Parameter::take(typed, errors)),
             FnArg::Receiver(_) => None,
         });
+        let mut parameters: Vec<_> = parameters.collect();
+        let mut docs = Docs::read(attributes);
+        for parameter in parameters.iter_mut().filter(|p| p.kind != ParameterKind::Flattened) {
+            let listed = docs.take_argument(&[&parameter.variable, &parameter.name]);
+            parameter.description = parameter.description.take().or(listed);
+        }
         Self {
             role,
             uri,
-            description: docs::description(&options, attributes),
+            description: docs.description(&options),
             options,
-            parameters: parameters.collect(),
+            parameters,
             signature: signature.clone(),
             self_type: None,
         }
     }
 
-    /// The name that clients see, and what to blame for it.
-    pub fn name(&self) -> (String, TokenStream) {
-        match self.options.text("name") {
-            Some(name) => (name.value(), name.to_token_stream()),
-            None => {
-                (self.signature.ident.unraw().to_string(), self.signature.ident.to_token_stream())
-            }
-        }
+    /// An expression for the name that clients see.
+    pub fn name(&self) -> TokenStream {
+        let own = || self.signature.ident.unraw().to_string().into_token_stream();
+        self.options.value("name").map_or_else(own, ToTokens::to_token_stream)
     }
+}
+
+/// A string or a constant, and not yet an option.
+fn starts_with_uri(input: ParseStream) -> bool {
+    let is_option = |word: syn::Ident| word.to_string().chars().all(|c| !c.is_uppercase());
+    let is_path = input.peek2(Token![::]) || input.peek2(Token![!]);
+    !input.is_empty() && (is_path || !input.fork().call(syn::Ident::parse_any).is_ok_and(is_option))
 }

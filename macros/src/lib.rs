@@ -10,6 +10,7 @@ mod expand;
 mod free;
 mod function;
 mod options;
+mod package;
 mod parameter;
 #[cfg(test)]
 mod snapshots;
@@ -32,9 +33,13 @@ use function::Role;
 /// | `confirm = "Delete {{ id }}?"` | Asks the user first |
 /// | `task`, `task = "required"` | Runs as a task |
 /// | `app = "ui://…"` | Shows results in that resource |
+/// | `structured = false` | Has no output schema, and sends its value once, as text |
+/// | `errors = "visible"` | Lets the model read the text of any error |
+/// | `meta = json!(…)` | The `_meta` that it is listed with |
 /// | `input_schema = json!(…)` | Advertises and enforces this schema as it is |
 ///
-/// A parameter takes a doc comment and `#[mcp(…)]`:
+/// A constant can stand for a string. A parameter takes a doc comment, or a line under
+/// `# Arguments` in the function's, and `#[mcp(…)]`:
 ///
 /// | Option | Meaning |
 /// |---|---|
@@ -61,7 +66,7 @@ pub fn mcp_tool(options: TokenStream, item: TokenStream) -> TokenStream {
 /// `Contents`, or any `Serialize` value as JSON; `None` means "not found".
 ///
 /// Options: `name`, `title`, `description`, `icons`, `timeout` and `scopes` as for a tool, and
-/// `mime_type`, `cache = "5m"` and `private`.
+/// `mime_type`, `cache = "5m"`, `private`, and `list = function` to list a template's resources.
 #[proc_macro_attribute]
 pub fn mcp_resource(options: TokenStream, item: TokenStream) -> TokenStream {
     free::expand(Role::Resource, options.into(), item.into()).into()
@@ -76,6 +81,8 @@ pub fn mcp_prompt(options: TokenStream, item: TokenStream) -> TokenStream {
 }
 
 /// Goes on an `impl` block whose methods are tools, resources or prompts. `&self` is shared state.
+///
+/// If the block is generic, supply the value with `main!(service = …)`.
 #[proc_macro_attribute]
 pub fn mcp_impl(options: TokenStream, item: TokenStream) -> TokenStream {
     block::expand(options.into(), item.into()).into()
@@ -89,7 +96,8 @@ pub fn mcp_type(options: TokenStream, item: TokenStream) -> TokenStream {
     data::expand(options.into(), item.into()).into()
 }
 
-/// Writes a `main` that serves this crate's annotated functions.
+/// Writes a `main` that serves this crate's annotated functions, and in a package's main program
+/// those of its `lib.rs`.
 ///
 /// | Option | Meaning |
 /// |---|---|
@@ -97,6 +105,8 @@ pub fn mcp_type(options: TokenStream, item: TokenStream) -> TokenStream {
 /// | `title`, `instructions` | For people, and for the model |
 /// | `crates = [my_lib]` | Serves these crates' functions too |
 /// | `state = value`, `state = [a, b]` | Shared state; `?` and `.await` work here |
+/// | `service = value` | As `state`, for a type whose `#[mcp_impl]` block is generic |
+/// | `errors = "visible"` | Lets the model read the text of any error |
 #[proc_macro]
 pub fn main(options: TokenStream) -> TokenStream {
     entry::main(options.into()).into()

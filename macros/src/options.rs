@@ -2,6 +2,7 @@
 
 use catalogen_rules::{Literal, Number, name};
 use proc_macro2::{Ident, TokenStream};
+use quote::quote;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::punctuated::Punctuated;
@@ -14,8 +15,11 @@ use crate::errors::Errors;
 pub enum Takes {
     /// Nothing, `= true` or `= false`.
     Flag,
+    /// A string that the macro itself must read.
+    Literal(&'static str),
+    /// A string, or a constant that is checked at start-up.
     Text(&'static str),
-    /// A string, or a list of them.
+    /// One of those, or a list of them.
     Texts(&'static str),
     Expression(&'static str),
     FlagOrText,
@@ -108,6 +112,22 @@ impl Options {
     pub fn is_on(&self, name: &str) -> bool {
         self.flag(name) == Some(true)
     }
+
+    /// The option `errors`, as the runtime's enum.
+    pub fn errors(&self) -> Option<TokenStream> {
+        let runtime = crate::runtime();
+        match self.text("errors")?.value().as_str() {
+            "visible" => Some(quote!(#runtime::Errors::Visible)),
+            "hidden" => Some(quote!(#runtime::Errors::Hidden)),
+            _ => None,
+        }
+    }
+
+    pub fn check_errors(&self, errors: &mut Errors) {
+        if let Some(choice) = self.text("errors").filter(|_| self.errors().is_none()) {
+            errors.add(choice, r#"write `errors = "visible"` or `errors = "hidden"`"#);
+        }
+    }
 }
 
 impl Takes {
@@ -119,15 +139,19 @@ impl Takes {
                 return (!is_flag).then(|| format!("write `{name}` alone, or `{name} = false`"));
             }
             Self::FlagOrText => (is_flag || value.and_then(text).is_some(), "\"…\""),
-            Self::Text(example) => (value.and_then(text).is_some(), example),
-            Self::Texts(example) => (
-                value.is_some_and(|all| items(all).into_iter().all(|item| text(item).is_some())),
-                example,
-            ),
+            Self::Literal(example) => (value.and_then(text).is_some(), example),
+            Self::Text(example) => (value.is_some_and(may_be_text), example),
+            Self::Texts(example) => {
+                (value.is_some_and(|all| items(all).into_iter().all(may_be_text)), example)
+            }
             Self::Expression(example) => (value.is_some(), example),
         };
         (!fits).then(|| format!("write it as in `{name} = {example}`"))
     }
+}
+
+fn may_be_text(value: &Expr) -> bool {
+    text(value).is_some() || (lit(value).is_none() && !matches!(value, Expr::Array(_)))
 }
 
 fn items(value: &Expr) -> Vec<&Expr> {

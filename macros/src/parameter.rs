@@ -5,10 +5,11 @@ use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::{Pat, PatType, Type};
 
+use crate::docs::Docs;
 use crate::errors::Errors;
-use crate::options::Takes::{Expression, Flag, Text};
+use crate::options::Takes::{Expression, Flag, Literal, Text};
 use crate::options::{Options, Table};
-use crate::{docs, types};
+use crate::types;
 
 const OPTIONS: &Table = &[
     ("min_length", Expression("1")),
@@ -23,12 +24,12 @@ const OPTIONS: &Table = &[
     ("default", Expression("3")),
     ("examples", Expression("[1, 2]")),
     ("description", Expression(r#""…""#)),
-    ("rename", Text(r#""order-id""#)),
+    ("rename", Literal(r#""order-id""#)),
     ("strict", Flag),
     ("flatten", Flag),
     ("state", Flag),
     ("context", Flag),
-    ("from", Text(r#""caller.sub""#)),
+    ("from", Literal(r#""caller.sub""#)),
     ("header", Text(r#""Region""#)),
     ("complete", Expression("my_function")),
 ];
@@ -47,6 +48,8 @@ pub struct Parameter {
     pub name: String,
     /// What to blame for the name.
     pub name_tokens: TokenStream,
+    /// As the function's body spells it; empty if the pattern has none.
+    pub variable: String,
     pub ty: Type,
     pub description: Option<TokenStream>,
     pub options: Options,
@@ -68,7 +71,7 @@ impl Parameter {
                 );
             }
         }
-        let description = docs::description(&options, &input.attrs);
+        let description = Docs::read(&input.attrs).description(&options);
         input.attrs.retain(|attribute| {
             !attribute.path().is_ident("mcp") && !attribute.path().is_ident("doc")
         });
@@ -81,19 +84,20 @@ impl Parameter {
             () if options.flag("context").unwrap_or(is_context) => ParameterKind::Context,
             () => ParameterKind::Argument,
         };
+        let variable = match &*input.pat {
+            Pat::Ident(pattern) => pattern.ident.unraw().to_string(),
+            _ => String::new(),
+        };
         let (name, name_tokens) = match (options.text("rename"), &*input.pat) {
             (Some(name), _) => (name.value(), name.to_token_stream()),
             // A leading underscore only says that the body does not use it.
-            (None, Pat::Ident(pattern)) => {
-                let name = pattern.ident.unraw().to_string();
-                (
-                    name.strip_prefix('_').unwrap_or(&name).to_owned(),
-                    pattern.ident.to_token_stream(),
-                )
-            }
+            (None, Pat::Ident(pattern)) => (
+                variable.strip_prefix('_').unwrap_or(&variable).to_owned(),
+                pattern.ident.to_token_stream(),
+            ),
             (None, pattern) => (String::new(), pattern.to_token_stream()),
         };
-        Self { kind, name, name_tokens, ty: (*input.ty).clone(), description, options }
+        Self { kind, name, name_tokens, variable, ty: (*input.ty).clone(), description, options }
     }
 
     /// Whether the client supplies it, by name.

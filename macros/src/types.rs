@@ -3,7 +3,7 @@
 use catalogen_rules::Kind;
 use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::{GenericArgument, PathArguments, PathSegment, Type};
+use syn::{GenericArgument, PathArguments, PathSegment, Receiver, ReceiverKind, Type};
 
 pub fn peel(ty: &Type) -> &Type {
     match ty {
@@ -28,6 +28,12 @@ pub fn referent(ty: &Type) -> Option<&Type> {
 
 pub fn is_mutable_reference(ty: &Type) -> bool {
     matches!(peel(ty), Type::Reference(reference) if reference.mutability.is_some())
+}
+
+/// The type of `self: Arc<Self>` or `self: &Arc<Self>`.
+pub fn shared_receiver(receiver: &Receiver) -> Option<&Type> {
+    let ReceiverKind::Typed(_, ty) = &receiver.kind else { return None };
+    (name(referent(ty).unwrap_or(ty))? == "Arc" && !is_mutable_reference(ty)).then_some(ty)
 }
 
 /// The `T` of `Option<T>`.
@@ -117,7 +123,7 @@ pub fn detached(tokens: TokenStream, self_type: Option<&Type>) -> TokenStream {
                 Ident::new("_", name.span()).into_token_stream()
             }
             TokenTree::Ident(name) if name == "Self" && self_type.is_some() => {
-                self_type.to_token_stream()
+                self_type.map(with_turbofish).into_token_stream()
             }
             TokenTree::Group(group) => {
                 let mut detached =
@@ -129,4 +135,16 @@ pub fn detached(tokens: TokenStream, self_type: Option<&Type>) -> TokenStream {
         }
     };
     tokens.into_iter().map(detach).collect()
+}
+
+/// `Orders::<T>` is a type and the start of an expression alike.
+fn with_turbofish(ty: &Type) -> Type {
+    let mut ty = ty.clone();
+    if let Type::Path(path) = &mut ty
+        && let Some(PathArguments::AngleBracketed(generics)) =
+            path.path.segments.last_mut().map(|last| &mut last.arguments)
+    {
+        generics.colon2_token = Some(Default::default());
+    }
+    ty
 }

@@ -61,3 +61,6 @@ pub fn variable_or_file(name: &str) -> Result<Option<String>, Invalid> {
         value => Ok(Some(value.to_owned())),
     }
 }
+
+/// The `tracing` target of the spans of requests, and of the queries and requests that they make.
+pub const SPAN_TARGET: &str = "catalogen::span";

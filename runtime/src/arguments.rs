@@ -62,7 +62,8 @@ impl Arguments {
         self.bounds.retain(|&[start, middle, _]| self.text[start..middle] != *name);
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+    /// Each name, with its value as JSON text.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
         self.bounds
             .iter()
             .map(|&[start, middle, end]| (&self.text[start..middle], &self.text[middle..end]))
@@ -71,6 +72,14 @@ impl Arguments {
     /// The same text for the same arguments, in whatever order and spelling they came.
     pub(crate) fn fingerprint(&self) -> String {
         raw::canonical(&raw::object(self.iter())).into_owned()
+    }
+}
+
+/// As a JSON object.
+impl std::fmt::Display for Arguments {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        // Outside a string, a line break would only split a line of a log.
+        f.write_str(&raw::object(self.iter()).replace(['\n', '\r'], " "))
     }
 }
 

@@ -1,9 +1,11 @@
-//! What handlers return beyond plain data.
+//! The blocks, contents and messages that handlers return.
+
+use std::time::SystemTime;
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::ToolError;
 
@@ -11,7 +13,21 @@ use crate::ToolError;
 ///
 /// A client whose revision lacks a kind of block gets a line of text in its place.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Content(pub(crate) Block);
+pub struct Content {
+    pub(crate) block: Block,
+    /// `annotations` and `_meta`, where they are set.
+    pub(crate) notes: Option<Box<Value>>,
+}
+
+/// Whom a block is meant for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Audience {
+    /// The person.
+    User,
+    /// The model.
+    Assistant,
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "type", rename_all = "snake_case", rename_all_fields = "camelCase")]
@@ -26,27 +42,63 @@ pub(crate) enum Block {
 impl Content {
     /// Plain text.
     pub fn text(text: impl Into<String>) -> Self {
-        Self(Block::Text { text: text.into() })
+        Self::new(Block::Text { text: text.into() })
     }
 
     /// An image, such as the bytes of a PNG file with `image/png`.
     pub fn image(bytes: impl AsRef<[u8]>, mime_type: impl Into<String>) -> Self {
-        Self(Block::Image { data: STANDARD.encode(bytes), mime_type: mime_type.into() })
+        Self::new(Block::Image { data: STANDARD.encode(bytes), mime_type: mime_type.into() })
     }
 
     /// Sound, such as the bytes of a WAV file with `audio/wav`.
     pub fn audio(bytes: impl AsRef<[u8]>, mime_type: impl Into<String>) -> Self {
-        Self(Block::Audio { data: STANDARD.encode(bytes), mime_type: mime_type.into() })
+        Self::new(Block::Audio { data: STANDARD.encode(bytes), mime_type: mime_type.into() })
     }
 
     /// A link to a resource that the client can read.
     pub fn link(uri: impl Into<String>, name: impl Into<String>) -> Self {
-        Self(Block::ResourceLink { uri: uri.into(), name: name.into() })
+        Self::new(Block::ResourceLink { uri: uri.into(), name: name.into() })
     }
 
     /// A resource, included whole.
     pub fn embedded(uri: impl Into<String>, contents: Contents) -> Self {
-        Self(Block::Resource { resource: contents.0.located(&uri.into(), None) })
+        Self::new(Block::Resource { resource: contents.0.located(&uri.into(), None) })
+    }
+
+    pub(crate) fn new(block: Block) -> Self {
+        Self { block, notes: None }
+    }
+
+    /// Tells the host whom it is meant for. That is a hint, and hides nothing.
+    #[must_use]
+    pub fn audience(self, audience: impl IntoIterator<Item = Audience>) -> Self {
+        self.annotation("audience", json!(Vec::from_iter(audience)))
+    }
+
+    /// Tells the host how much it matters, from 0 to 1.
+    #[must_use]
+    pub fn priority(self, priority: f64) -> Self {
+        let priority = if priority.is_nan() { 0.0 } else { priority.clamp(0.0, 1.0) };
+        self.annotation("priority", priority.into())
+    }
+
+    /// Tells the host when its source was last changed.
+    #[must_use]
+    pub fn last_modified(self, time: SystemTime) -> Self {
+        let time = humantime::format_rfc3339_seconds(time.max(SystemTime::UNIX_EPOCH));
+        self.annotation("lastModified", time.to_string().into())
+    }
+
+    /// Sets `_meta`, an object for the host's own use.
+    #[must_use]
+    pub fn meta(mut self, meta: Value) -> Self {
+        self.notes.get_or_insert_default()["_meta"] = meta;
+        self
+    }
+
+    fn annotation(mut self, name: &str, value: Value) -> Self {
+        self.notes.get_or_insert_default()["annotations"][name] = value;
+        self
     }
 }
 
@@ -159,25 +211,3 @@ macro_rules! from_text {
 }
 
 from_text!(String, &String, &str, std::borrow::Cow<'_, str>);
-
-/// A tool's result, for handlers given to the builder. The macros make it from the return value.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Output(pub(crate) Returned);
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Returned {
-    Json(String),
-    Blocks(Vec<Content>),
-}
-
-impl Output {
-    /// Data that fits the tool's output schema.
-    pub fn json(value: &impl Serialize) -> Result<Self, ToolError> {
-        crate::finite::to_json(value).map(|json| Self(Returned::Json(json)))
-    }
-
-    /// Blocks, from a tool with no output schema.
-    pub fn blocks(blocks: impl IntoIterator<Item = Content>) -> Self {
-        Self(Returned::Blocks(blocks.into_iter().collect()))
-    }
-}

@@ -1,15 +1,16 @@
+use std::cell::Cell;
 use std::error::Error;
 use std::fmt;
 
-use catalogen_rules::Invalid;
 use serde_json::Value;
 
-use crate::ItemKind;
+use crate::Content;
 
 /// A failure that the model may read and act on.
 ///
 /// Every other error that a handler returns is logged in full, and the model learns only that
-/// the call failed. A `ToolError` is still found as another error's source, or inside `anyhow`'s.
+/// the call failed, unless [`Errors::Visible`] is set. A `ToolError` is found anywhere within
+/// another error: as its source, its context, or a transparent variant.
 ///
 /// ```
 /// # use catalogen::ToolError;
@@ -22,6 +23,17 @@ use crate::ItemKind;
 pub struct ToolError {
     pub(crate) cause: Cause,
     pub(crate) message: String,
+    pub(crate) blocks: Vec<Content>,
+}
+
+/// What the model learns of an error that is no [`ToolError`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Errors {
+    /// Only that the call failed, since such an error can quote a path, a query or a secret.
+    #[default]
+    Hidden,
+    /// Its text, with its causes. A panic and [`ToolError::internal`] stay hidden.
+    Visible,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -36,6 +48,8 @@ pub(crate) enum Cause {
     Unable(Box<Value>),
     /// The caller has used up its share of a limit.
     Busy,
+    /// An error of another type, until the call's [`Errors`] decide who may read it.
+    Foreign,
     Internal,
     Panic,
 }
@@ -53,7 +67,21 @@ impl ToolError {
 
     /// An error that only the log sees. Use it as `.map_err(ToolError::internal)?`.
     pub fn internal(error: impl Into<Box<dyn Error>>) -> Self {
-        Self::from_chain(&*error.into())
+        Self::from_chain(&*error.into()).settled(Errors::Hidden)
+    }
+
+    /// Adds a block after the message, such as a picture of what went wrong. Only a tool sends it.
+    #[must_use]
+    pub fn with(mut self, block: impl Into<Content>) -> Self {
+        self.blocks.push(block.into());
+        self
+    }
+
+    pub(crate) fn settled(mut self, errors: Errors) -> Self {
+        if self.cause == Cause::Foreign {
+            self.cause = if errors == Errors::Visible { Cause::Explained } else { Cause::Internal };
+        }
+        self
     }
 
     /// Whether it says that something does not exist, as when no row matches a query.
@@ -70,8 +98,14 @@ impl ToolError {
             | Cause::TimedOut
             | Cause::NotFound
             | Cause::BadArguments
-            | Cause::Busy => Self::new(format!("{WARNING} {}", self.message)),
-            Cause::Internal | Cause::Panic | Cause::BadAnswer | Cause::Unable(_) => {
+            | Cause::Busy => {
+                Self { blocks: self.blocks, ..Self::new(format!("{WARNING} {}", self.message)) }
+            }
+            Cause::Foreign
+            | Cause::Internal
+            | Cause::Panic
+            | Cause::BadAnswer
+            | Cause::Unable(_) => {
                 tracing::error!("a call failed after a write: {}", self.message);
                 Self::new(WARNING)
             }
@@ -79,13 +113,28 @@ impl ToolError {
     }
 
     pub(crate) fn caused_by(cause: Cause, message: impl Into<String>) -> Self {
-        Self { cause, message: message.into() }
+        Self { cause, message: message.into(), blocks: Vec::new() }
     }
 
     pub(crate) fn from_chain(error: &(dyn Error + 'static)) -> Self {
-        match chain(error).find_map(|link| link.downcast_ref::<Self>()) {
-            Some(explained) => explained.clone(),
-            None => Self::caused_by(Cause::Internal, in_full(error)),
+        for link in chain(error) {
+            let Some(found) = Self::within(link) else { continue };
+            if let Some(cause) = link.source().filter(|cause| Self::within(*cause).is_none()) {
+                tracing::warn!("{found}: {}", in_full(cause));
+            }
+            return found;
+        }
+        Self::caused_by(Cause::Foreign, in_full(error))
+    }
+
+    /// The one that `link` is or wraps. Neither anyhow's context nor a transparent variant can be
+    /// downcast through `dyn Error`, but each displays what it holds, and that is noticed.
+    fn within(link: &dyn Error) -> Option<Self> {
+        DISPLAYED.set(Watch::Waiting);
+        let _ = link.to_string();
+        match DISPLAYED.replace(Watch::Off) {
+            Watch::Saw(error) => Some(error),
+            Watch::Off | Watch::Waiting => None,
         }
     }
 
@@ -95,8 +144,22 @@ impl ToolError {
     }
 }
 
+enum Watch {
+    Off,
+    Waiting,
+    Saw(ToolError),
+}
+
+thread_local! {
+    static DISPLAYED: Cell<Watch> = const { Cell::new(Watch::Off) };
+}
+
 impl fmt::Display for ToolError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        DISPLAYED.set(match DISPLAYED.replace(Watch::Off) {
+            Watch::Waiting => Watch::Saw(self.clone()),
+            other => other,
+        });
         f.write_str(&self.message)
     }
 }
@@ -117,7 +180,7 @@ impl From<String> for ToolError {
 
 impl From<std::io::Error> for ToolError {
     fn from(error: std::io::Error) -> Self {
-        Self::internal(error)
+        Self::from_chain(&error)
     }
 }
 
@@ -129,71 +192,3 @@ fn chain<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn 
 pub(crate) fn in_full(error: &(dyn Error + 'static)) -> String {
     chain(error).map(ToString::to_string).collect::<Vec<_>>().join(": ")
 }
-
-/// Why a server cannot start. It displays as one line for each problem.
-pub struct StartError(pub(crate) Vec<Problem>);
-
-/// One reason why a server cannot start.
-#[derive(Clone, Debug)]
-pub struct Problem {
-    /// The kind and the name of the item that has the mistake, if one does.
-    pub item: Option<(ItemKind, String)>,
-    /// The mistake.
-    pub invalid: Invalid,
-}
-
-impl StartError {
-    /// All that is wrong.
-    pub fn problems(&self) -> &[Problem] {
-        &self.0
-    }
-}
-
-impl From<Invalid> for Problem {
-    fn from(invalid: Invalid) -> Self {
-        Self { item: None, invalid }
-    }
-}
-
-impl From<Invalid> for StartError {
-    fn from(invalid: Invalid) -> Self {
-        Self(vec![invalid.into()])
-    }
-}
-
-impl From<String> for StartError {
-    fn from(problem: String) -> Self {
-        Invalid::because(problem).into()
-    }
-}
-
-impl From<std::io::Error> for StartError {
-    fn from(error: std::io::Error) -> Self {
-        Invalid::because(error).into()
-    }
-}
-
-impl fmt::Display for Problem {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.item {
-            Some((kind, name)) => write!(f, "{kind} `{name}`: {}", self.invalid),
-            None => self.invalid.fmt(f),
-        }
-    }
-}
-
-impl fmt::Display for StartError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let lines: Vec<_> = self.0.iter().map(Problem::to_string).collect();
-        f.write_str(&lines.join("\n"))
-    }
-}
-
-// `main` prints a returned error with `Debug`.
-impl fmt::Debug for StartError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
-
-impl Error for StartError {}

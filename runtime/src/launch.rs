@@ -7,23 +7,70 @@ use std::sync::Arc;
 use std::task::{Context, Poll, Wake};
 use std::thread::{self, Thread};
 
+use tokio::sync::oneshot;
+
 use crate::error::in_full;
+use crate::signal::{self, Stop};
 use crate::stdio::guard;
-use crate::{Builder, Options, Server, StartError, executor};
+use crate::{Builder, Options, Server, StartError, executor, observe};
 
 impl Server {
-    /// Serves on stdio or HTTP, as `options` say, until the input ends or a signal arrives.
+    /// Serves on stdio or HTTP, as `options` say, until the input ends or SIGTERM or SIGINT arrives.
+    /// The calls in flight are then answered.
+    ///
+    /// It blocks. In an async `main`, use [`serve_async`](Self::serve_async).
     pub fn serve(&self, options: &Options) -> Result<(), StartError> {
-        self.open_journal(options)?;
-        match &options.http {
-            None => self.serve_stdio(),
+        self.serve_with(options, signal::stop()?)
+    }
+
+    /// As [`serve`](Self::serve), with the default options.
+    pub fn serve_stdio(&self) -> Result<(), StartError> {
+        self.serve(&Options::default())
+    }
+
+    /// As [`serve`](Self::serve), while the tasks of your own runtime go on.
+    ///
+    /// Handlers run on the server's threads, so one that blocks does not hold up yours.
+    pub async fn serve_async(&self, options: &Options) -> Result<(), StartError> {
+        self.serve_until(options, signal::stop()?).await
+    }
+
+    /// As [`serve_async`](Self::serve_async), with `shutdown` in place of the signals. Dropping the
+    /// future stops the server too, without waiting for it.
+    pub async fn serve_until(
+        &self,
+        options: &Options,
+        shutdown: impl Future<Output = ()>,
+    ) -> Result<(), StartError> {
+        let (stop, stopped) = oneshot::channel::<()>();
+        let server = self.clone();
+        let options = options.clone();
+        let mut serving = executor::workers().spawn_blocking(move || {
+            server.serve_with(&options, Box::pin(async { stopped.await.unwrap_or_default() }))
+        });
+        let served = tokio::select! {
+            served = &mut serving => served,
+            () = shutdown => {
+                drop(stop);
+                serving.await
+            }
+        };
+        served.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
+    }
+
+    fn serve_with(&self, options: &Options, stop: Stop) -> Result<(), StartError> {
+        self.start_recording(options)?;
+        let served = match &options.http {
+            None => self.serve_streams(stop),
             #[cfg(feature = "http")]
-            Some(address) => self.serve_http(address, options),
+            Some(address) => self.serve_http(address, options, stop),
             #[cfg(not(feature = "http"))]
             Some(_) => Err("--http needs catalogen's feature `http`; turn it on in Cargo.toml"
                 .to_owned()
                 .into()),
-        }
+        };
+        observe::flush();
+        served
     }
 }
 

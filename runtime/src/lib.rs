@@ -24,6 +24,8 @@
 //! |---|---|
 //! | `http` | `--http ADDR`, `Server::router`, bearer tokens and OAuth |
 //! | `postgres` | Tasks and confirmations that replicas share |
+//! | `clap` | [`Options`] as a field among your own flags |
+//! | `opentelemetry` | Traces and metrics, as the `OTEL_*` variables ask |
 //! | `jsonschema` | The tool option `input_schema` |
 //! | `search`, `semantic`, `remote`, `template`, `rest`, `sqlite`, `mysql` | The backends that generated servers call |
 
@@ -45,16 +47,23 @@ mod launch;
 mod lock;
 mod manifest;
 mod notifier;
+mod observe;
 mod open_files;
 mod options;
+mod output;
+mod queries;
 mod registry;
 mod schema;
 mod seal;
 mod server;
 mod settings;
 mod shares;
+mod signal;
+mod start_error;
+mod states;
 mod stdio;
 mod store;
+mod switches;
 pub mod testing;
 mod wire;
 
@@ -67,15 +76,21 @@ pub use {schemars, serde, serde_json, tokio};
 
 pub use arguments::Arguments;
 pub use caller::Caller;
-pub use content::{Content, Contents, Message, Output};
-pub use context::{Answer, Context};
-pub use error::{Problem, StartError, ToolError};
+pub use content::{Audience, Content, Contents, Message};
+pub use context::{Answer, ClientInfo, Context};
+pub use error::{Errors, ToolError};
 pub use launch::run;
-pub use manifest::{Definition, Guard, Handler, Parameter, Prompt, Resource, Task, Tool};
+pub use manifest::{
+    Call, Definition, Guard, Handler, Hints, ListedResource, Next, Parameter, Prompt, Resource,
+    ResourcePage, Response, Task, Tool,
+};
 pub use notifier::Notifier;
 pub use options::{Options, data_dir};
+pub use output::{Output, Structured};
+pub use queries::{Completion, ListQuery};
 pub use registry::{Functions, ItemKind};
 pub use schema::Violation;
 pub use server::{Builder, Server};
 pub use settings::Limits;
+pub use start_error::{Problem, StartError};
 pub use wire::LogLevel;

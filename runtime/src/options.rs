@@ -7,21 +7,37 @@ use lexopt::prelude::*;
 use crate::StartError;
 
 /// How to serve: what the command line of every server sets.
+///
+/// With the feature `clap`, it can be a `#[command(flatten)]` field among your own flags.
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "clap", derive(clap::Args), group(skip), command(about = None, long_about = None))]
 #[non_exhaustive]
 pub struct Options {
-    /// The address for HTTP. Without one, the server runs on stdio.
+    /// Serve HTTP at this address, such as 127.0.0.1:3000, in place of stdio.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "ADDR"))]
     pub http: Option<String>,
-    /// Lets anyone who can reach a non-loopback address call, without a token.
+    /// Let anyone who can reach a non-loopback address call, without a token.
+    #[cfg_attr(feature = "clap", arg(long, requires = "http"))]
     pub public: bool,
-    /// Web origins that may call, such as `https://app.example.com`.
+    /// Let the pages of these web origins call.
+    #[cfg_attr(
+        feature = "clap",
+        arg(long = "allow-origin", value_name = "ORIGIN", requires = "http")
+    )]
     pub allowed_origins: Vec<String>,
-    /// Names beyond `localhost` under which a loopback server may be reached, as through a proxy.
+    /// Accept these names beyond `localhost` for a loopback server, as through a proxy.
+    #[cfg_attr(feature = "clap", arg(long = "allow-host", value_name = "HOST", requires = "http"))]
     pub allowed_hosts: Vec<String>,
-    /// Beside tokens or an issuer, lets a caller with no token use what needs no scope or claim.
+    /// Beside tokens or an issuer, let a caller with no token use what needs no scope or claim.
+    #[cfg_attr(feature = "clap", arg(long, requires = "http"))]
     pub allow_anonymous: bool,
-    /// The file that gets a line for each call. Without one, it is `CATALOGEN_JOURNAL` if that is set.
+    /// Append a line for each call to this file, in place of any that `CATALOGEN_JOURNAL` names.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
     pub journal: Option<PathBuf>,
+    /// Find the server's own files here, and not beside the program.
+    #[cfg(feature = "clap")]
+    #[arg(long, value_name = "DIR", value_parser = |folder: &str| set_data_dir(folder.into()))]
+    data_dir: Option<()>,
 }
 
 static DATA_DIR: OnceLock<PathBuf> = OnceLock::new();
@@ -33,6 +49,13 @@ pub fn data_dir() -> std::io::Result<PathBuf> {
     }
     let beside_program = std::env::current_exe()?.with_file_name("");
     Ok(DATA_DIR.get_or_init(|| beside_program).clone())
+}
+
+fn set_data_dir(folder: PathBuf) -> Result<(), &'static str> {
+    match *DATA_DIR.get_or_init(|| folder.clone()) == folder {
+        true => Ok(()),
+        false => Err("--data-dir is given twice, or was read after the sources were opened"),
+    }
 }
 
 const HELP: &str = "\
@@ -81,15 +104,7 @@ impl Options {
                 Long("allow-host") => options.allowed_hosts.push(parser.value()?.string()?),
                 Long("allow-anonymous") => options.allow_anonymous = true,
                 Long("journal") => options.journal = Some(parser.value()?.into()),
-                Long("data-dir") => {
-                    let folder = PathBuf::from(parser.value()?);
-                    if *DATA_DIR.get_or_init(|| folder.clone()) != folder {
-                        return Err(
-                            "--data-dir is given twice, or was read after the sources were opened"
-                                .into(),
-                        );
-                    }
-                }
+                Long("data-dir") => set_data_dir(parser.value()?.into())?,
                 Short('h') | Long("help") => print_and_exit(format!(
                     "{name} {version}, an MCP server\n\nUsage: {name} [OPTIONS]\n\n{HELP}"
                 )),

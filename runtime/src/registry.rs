@@ -1,13 +1,12 @@
 //! Every annotated function registers itself here, under its path.
 
-use std::any::{Any, TypeId, type_name};
-use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
 use catalogen_rules::Invalid;
 
-use crate::{Prompt, Resource, Tool};
+use crate::states::States;
+use crate::{Errors, Prompt, Resource, Tool};
 
 pub enum Item {
     Tool(Box<Tool>),
@@ -35,6 +34,14 @@ impl fmt::Display for ItemKind {
 }
 
 impl Item {
+    pub(crate) fn errors(&mut self) -> &mut Option<Errors> {
+        match self {
+            Self::Tool(tool) => &mut tool.errors,
+            Self::Resource(resource) => &mut resource.errors,
+            Self::Prompt(prompt) => &mut prompt.errors,
+        }
+    }
+
     pub(crate) fn identity(&self) -> (ItemKind, String) {
         match self {
             Self::Tool(tool) => (ItemKind::Tool, tool.name().to_owned()),
@@ -72,48 +79,26 @@ pub struct Function {
 
 inventory::collect!(Function);
 
-/// Shared values, by type.
-#[derive(Default)]
-pub struct States {
-    by_type: HashMap<TypeId, Arc<dyn Any + Send + Sync>>,
-    /// One for each type that was supplied more than once.
-    pub(crate) conflicts: Vec<Invalid>,
+/// A type with a generic `#[mcp_impl]` block, whose methods cannot register themselves.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no generic `#[mcp_impl]` block",
+    note = "supply any other value with `state`"
+)]
+pub trait Methods: Send + Sync + 'static {
+    /// The annotated ones.
+    fn methods() -> Vec<Function>;
 }
 
-fn conflict<T>() -> Invalid {
-    Invalid::new(
-        format!(
-            "two states have the type `{}`, and a function cannot say which it means",
-            type_name::<T>()
-        ),
-        "wrap each in a struct of its own",
-    )
+impl<T: Methods> Methods for Arc<T> {
+    fn methods() -> Vec<Function> {
+        T::methods()
+    }
 }
 
-impl States {
-    pub(crate) fn insert<T: Any + Send + Sync>(&mut self, state: T) {
-        if self.by_type.insert(TypeId::of::<T>(), Arc::new(state)).is_some() {
-            self.conflicts.push(conflict::<T>());
-        }
-    }
-
-    /// The state of this type, or what to tell the author.
-    pub fn get<T: Any + Send + Sync>(&self) -> Result<Arc<T>, Invalid> {
-        let plain = self.exactly();
-        let shared = self.exactly::<Arc<T>>().map(|state| Arc::clone(&*state));
-        if plain.is_some() && shared.is_some() {
-            return Err(conflict::<T>().within("cannot be served"));
-        }
-        plain.or(shared).ok_or_else(|| {
-            let remedy = "supply it with `main!(state = …)` or `Builder::state`, \
-                and take it as a plain reference";
-            Invalid::new(format!("needs state of type `{}`", type_name::<T>()), remedy)
-        })
-    }
-
-    fn exactly<T: Any + Send + Sync>(&self) -> Option<Arc<T>> {
-        self.by_type.get(&TypeId::of::<T>())?.clone().downcast().ok()
-    }
+/// What a generic method registers in its own place, so that it is not left out in silence.
+pub fn undefined(_: &States) -> Result<Item, Invalid> {
+    let remedy = "supply a value of it with `main!(service = …)` or `Builder::service`";
+    Err(Invalid::new("is a method of a generic type", remedy))
 }
 
 /// A set of annotated functions, as [`functions!`](crate::functions) names it.
@@ -121,6 +106,8 @@ impl States {
 pub struct Functions {
     prefix: String,
     may_be_empty: bool,
+    /// The library of the same package, and whether its functions belong to this set.
+    library: Option<(&'static str, bool)>,
 }
 
 impl Functions {
@@ -144,14 +131,31 @@ impl Functions {
                 resolved = vec![segment];
             }
         }
-        Self { prefix: resolved.join("::"), may_be_empty: path.is_empty() }
+        Self { prefix: resolved.join("::"), may_be_empty: path.is_empty(), library: None }
+    }
+
+    /// Notes the package's own `library`. Unless it `is_served`, leaving it out earns a warning.
+    #[doc(hidden)]
+    pub fn beside(self, library: &'static str, is_served: bool) -> Self {
+        Self { library: Some((library, is_served)), ..self }
+    }
+
+    fn has(&self, function: &Function) -> bool {
+        is_under(function, &self.prefix)
+            || self
+                .library
+                .is_some_and(|(library, is_served)| is_served && is_under(function, library))
     }
 
     fn all() -> impl Iterator<Item = &'static Function> {
         inventory::iter::<Function>.into_iter()
     }
 
-    pub(crate) fn define_all(sets: &[Self], states: &States) -> Vec<Result<Item, Invalid>> {
+    pub(crate) fn define_all(
+        sets: &[Self],
+        methods: &[Function],
+        states: &States,
+    ) -> Vec<Result<Item, Invalid>> {
         let is_empty = |set: &&Self| {
             !set.may_be_empty && !Self::all().any(|function| is_under(function, &set.prefix))
         };
@@ -161,15 +165,25 @@ impl Functions {
                 "name the crate or module that defines them",
             ))
         });
-        let chosen =
-            Self::all().filter(|function| sets.iter().any(|set| is_under(function, &set.prefix)));
+        let is_chosen = |function: &&Function| sets.iter().any(|set| set.has(function));
+        for (library, _) in sets.iter().filter_map(|set| set.library) {
+            let own = || Self::all().filter(|function| is_under(function, library));
+            if own().next().is_some() && !own().any(|function| is_chosen(&function)) {
+                eprintln!(
+                    "warning: the functions in `{library}` are not served; add `crates = [{library}]`, or `crates = []` if that is meant"
+                );
+            }
+        }
+        let is_supplied =
+            |function: &Function| methods.iter().any(|method| method.path == function.path);
+        let chosen = Self::all().filter(is_chosen).filter(|function| !is_supplied(function));
         let define = |function: &Function| {
             (function.define)(states).map_err(|invalid| Invalid {
                 problem: format!("`{}` {}", function.path, invalid.problem),
                 ..invalid
             })
         };
-        chosen.map(define).chain(empty).collect()
+        chosen.map(define).chain(methods.iter().map(define)).chain(empty).collect()
     }
 }
 

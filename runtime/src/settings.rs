@@ -102,17 +102,3 @@ pub(crate) fn trusts_approval() -> Result<bool, StartError> {
         }
     }
 }
-
-/// Logs to stderr as `CATALOGEN_LOG` asks, unless the program has a subscriber of its own.
-pub(crate) fn start_logging() -> Result<(), StartError> {
-    use tracing_subscriber::filter::Targets;
-    use tracing_subscriber::prelude::*;
-
-    let wanted = variable("CATALOGEN_LOG").unwrap_or_else(|| "warn".to_owned());
-    let filter: Targets = wanted.parse().map_err(|error| format!("CATALOGEN_LOG: {error}"))?;
-    let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
-    let _ = tracing::subscriber::set_global_default(
-        tracing_subscriber::registry().with(filter).with(lines),
-    );
-    Ok(())
-}

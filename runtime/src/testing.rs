@@ -22,10 +22,10 @@ use serde_json::{Value, json};
 
 use crate::context::CONFIRM_FIELD;
 use crate::schema::{Leniency, Validator, Violation, raw};
-use crate::server::Peer;
+use crate::server::{Peer, Session};
 use crate::wire::shape::Structure;
 use crate::wire::{MessageSink, Revision};
-use crate::{Builder, Caller, Server, executor, settings};
+use crate::{Builder, Caller, Server, executor, observe};
 
 type Answerer = dyn Fn(&str) -> Option<Value> + Send + Sync;
 
@@ -35,6 +35,7 @@ type Answerer = dyn Fn(&str) -> Option<Value> + Send + Sync;
 pub struct Client {
     server: Server,
     caller: Arc<Caller>,
+    session: Arc<Session>,
     answerer: Option<Box<Answerer>>,
 }
 
@@ -47,8 +48,8 @@ impl MessageSink for Discard {
 impl From<Server> for Client {
     fn from(server: Server) -> Self {
         // A bad CATALOGEN_LOG should not fail a test.
-        let _ = settings::start_logging();
-        Self { server, caller: Caller::from_env().into(), answerer: None }
+        let _ = observe::start(&server.0.surface().name);
+        Self { server, caller: Caller::from_env().into(), session: Arc::default(), answerer: None }
     }
 }
 
@@ -158,10 +159,11 @@ impl Client {
         let message = message.into();
         let (sender, receiver) = mpsc::channel();
         let peer = Peer {
-            session: None,
+            session: Some(self.session.clone()),
             caller: self.caller.clone(),
             share: None,
             sink: Arc::new(Discard),
+            head: None,
         };
         executor::workers().spawn(async move { sender.send(core.receive(&message, &peer).await) });
         receiver.recv().expect("the server does not panic").map(|reply| reply.json)

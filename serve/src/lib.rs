@@ -30,7 +30,12 @@ pub struct Served {
 impl Served {
     /// Its server.
     pub fn builder(&self) -> Builder {
-        self.catalog.builder(&self.handlers)
+        let mut builder = self.catalog.builder(&self.handlers);
+        for (name, _) in self.catalog.used_sources() {
+            let source = self.handlers.sources[name].clone();
+            builder = builder.ready_when(name, async move || source.probe().is_ready().await);
+        }
+        builder
     }
 
     /// Waits until its articles are fetched, indexed and embedded, so that every search after it is alike.

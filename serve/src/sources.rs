@@ -7,7 +7,7 @@ use std::time::Duration;
 use catalogen_articles::Library;
 use catalogen_backends::sql::{Query, Remote, Statement};
 use catalogen_backends::{
-    Capped, Caps, Encoded, Environment, Open, OpenError, Operation, Shape, rest, sqlite,
+    Capped, Caps, Encoded, Environment, Open, OpenError, Operation, Probe, Shape, rest, sqlite,
 };
 use catalogen_rules::Invalid;
 use catalogen_spec::Describe;
@@ -27,6 +27,17 @@ pub(crate) enum Opened {
 pub(crate) enum Driver {
     Sqlite(sqlite::Database),
     Remote(Arc<dyn Remote>),
+}
+
+impl Opened {
+    pub fn probe(&self) -> &dyn Probe {
+        match self {
+            Self::Articles(library) => library,
+            Self::Rest(service) => &**service,
+            Self::Database(Driver::Sqlite(database)) => database,
+            Self::Database(Driver::Remote(database)) => &**database,
+        }
+    }
 }
 
 /// Where a test's calls go in place of the real sources.

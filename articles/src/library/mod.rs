@@ -56,6 +56,16 @@ struct Page {
     next_cursor: Option<String>,
 }
 
+impl catalogen_backends::Probe for Library {
+    /// An old copy still answers, so only the lack of any counts.
+    fn is_ready(&self) -> catalogen_backends::Pending<'_, bool> {
+        let freshness = self.0.freshness.as_ref();
+        Box::pin(std::future::ready(
+            freshness.is_none_or(|own| own.wait_for_copy(Duration::ZERO).is_ok()),
+        ))
+    }
+}
+
 /// Whoever makes a call.
 pub trait Visitor {
     /// Whether the caller holds `scope`.

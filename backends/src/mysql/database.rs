@@ -17,13 +17,14 @@ use crate::sql::driver::explain::{bad_value, rejected};
 use crate::sql::driver::remote::{GRACE, MAX_DISCARDED_ROWS};
 use crate::sql::driver::rows::Rows;
 use crate::sql::driver::{Call, Plan};
-use crate::sql::{Column, MAX_CONNECTIONS, Pending, Query, Remote};
-use crate::{Argument, Caller, Encoded, Error, Open, Operation, keys};
+use crate::sql::{Column, MAX_CONNECTIONS, Query, Remote};
+use crate::{Argument, Caller, Encoded, Error, Open, Operation, Pending, Probe, keys, trace};
 
 const BEGIN: &str = "start transaction read write";
 
 /// A MySQL or MariaDB database.
 pub struct Database {
+    name: String,
     sessions: Sessions,
     timeout: Duration,
 }
@@ -31,11 +32,26 @@ pub struct Database {
 impl Open for Settings {
     type Opened = Database;
 
-    fn try_open(self, _: &str, folder: &Path) -> Result<Database, Invalid> {
+    fn try_open(self, name: &str, folder: &Path) -> Result<Database, Invalid> {
         let timeout = keys::timeout(self.timeout.as_deref())?;
         let options = options::parse(&self.location, folder)?;
         // This side gives up first, since a `sleep` that the database interrupts reports success.
-        Ok(Database { sessions: Sessions::new(options, timeout + GRACE), timeout })
+        Ok(Database {
+            name: name.to_owned(),
+            sessions: Sessions::new(options, timeout + GRACE),
+            timeout,
+        })
+    }
+}
+
+impl Probe for Database {
+    fn is_ready(&self) -> Pending<'_, bool> {
+        Box::pin(async {
+            let Ok(mut session) = self.sessions.get().await else { return false };
+            let is_ready = session.ping().await.is_ok();
+            session.release();
+            is_ready
+        })
     }
 }
 
@@ -84,7 +100,9 @@ impl Database {
         caller: &dyn Caller,
     ) -> Result<String, Error> {
         let call = Call::new(query, arguments, caller)?;
-        call.within(self.timeout, self.timeout, self.attempts(&call)).await
+        let span = trace::query("mysql", &self.name, query);
+        let result = call.within(self.timeout, self.timeout, self.attempts(&call)).await;
+        trace::conclude(result, &span, &self.name, caller)
     }
 
     /// After a restart, every pooled connection may be lost. Nothing is changed before that shows.

@@ -21,11 +21,12 @@ use crate::sql::driver::explain::rejected;
 use crate::sql::driver::remote::{GRACE, MAX_DISCARDED_ROWS, unreachable};
 use crate::sql::driver::rows::Rows;
 use crate::sql::driver::{Call, Plan};
-use crate::sql::{Column, MAX_CONNECTIONS, Pending, Query, Remote};
-use crate::{Argument, Caller, Encoded, Error, Open, Operation, keys};
+use crate::sql::{Column, MAX_CONNECTIONS, Query, Remote};
+use crate::{Argument, Caller, Encoded, Error, Open, Operation, Pending, Probe, keys, trace};
 
 /// A PostgreSQL database.
 pub struct Database {
+    name: String,
     pool: Pool,
     backends: Backends,
     rights: Rights,
@@ -44,15 +45,32 @@ struct Executed<'a> {
 impl Open for Settings {
     type Opened = Database;
 
-    fn try_open(self, _: &str, folder: &Path) -> Result<Database, Invalid> {
+    fn try_open(self, name: &str, folder: &Path) -> Result<Database, Invalid> {
         let pool = Pool::new(&self.location, folder, MAX_CONNECTIONS)
             .map_err(|error| Invalid::new("this is not a usable URL", error.to_string()))?;
         let timeout = keys::timeout(self.timeout.as_deref())?;
         Ok(Database {
+            name: name.to_owned(),
             pool,
             backends: Backends::default(),
             rights: Rights::new(self.settings),
             timeout,
+        })
+    }
+}
+
+impl Probe for Database {
+    fn is_ready(&self) -> Pending<'_, bool> {
+        Box::pin(async {
+            // After a restart, every pooled connection is lost, and is dropped here.
+            for _ in 0..=MAX_CONNECTIONS {
+                let Ok(session) = self.session().await else { break };
+                if session.connection().batch_execute("select 1").await.is_ok() {
+                    session.release();
+                    return true;
+                }
+            }
+            false
         })
     }
 }
@@ -94,8 +112,11 @@ impl Database {
     ) -> Result<String, Error> {
         let settings = self.rights.of(caller)?;
         let call = Call::new(query, arguments, caller)?;
+        let span = trace::query("postgresql", &self.name, query);
         // The database's own timeout is reported first.
-        call.within(self.timeout + GRACE, self.timeout, self.attempts(&call, &settings)).await
+        let result =
+            call.within(self.timeout + GRACE, self.timeout, self.attempts(&call, &settings)).await;
+        trace::conclude(result, &span, &self.name, caller)
     }
 
     /// After a restart or a change to a table, every pooled connection may be stale. Nothing is

@@ -4,11 +4,9 @@
 pub(crate) mod driver;
 mod query;
 
-use std::pin::Pin;
-
 use catalogen_rules::Invalid;
 
-use crate::{Argument, Caller, Encoded, Error, Operation};
+use crate::{Argument, Caller, Encoded, Error, Operation, Pending, Probe};
 
 pub use query::{Effect, Placeholder, Query, Statement, Type};
 
@@ -19,11 +17,8 @@ pub const MAX_CONNECTIONS: usize = 16;
 /// and one that tells whether there is a next.
 pub const ROWS_AROUND_A_PAGE: usize = 2;
 
-/// The result of an async method of [`Remote`].
-pub type Pending<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
-
 /// A database that is reached over a network, as a served catalog uses it.
-pub trait Remote: Send + Sync {
+pub trait Remote: Probe {
     /// Runs a query. Dropping the future stops it in the database.
     fn run_untyped<'a>(
         &'a self,

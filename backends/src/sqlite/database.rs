@@ -17,13 +17,14 @@ use crate::sql::driver::explain::{BUSY, bad_value, refused, rejected, timed_out}
 use crate::sql::driver::rows::{self, Rows, Undecodable};
 use crate::sql::driver::{self, Call, Plan};
 use crate::sql::{Column, Query};
-use crate::{Argument, Caller, Encoded, Error, Open, Operation, keys};
+use crate::{Argument, Caller, Encoded, Error, Open, Operation, Pending, Probe, keys, trace};
 
 const STEPS_BETWEEN_CHECKS: i32 = 2000;
 
 /// A SQLite file. Its calls block.
 #[derive(Clone)]
 pub struct Database {
+    name: String,
     connections: Arc<Connections>,
     timeout: Duration,
 }
@@ -34,16 +35,28 @@ impl Open for Settings {
     type Opened = Database;
 
     /// It never creates a database.
-    fn try_open(self, _: &str, folder: &Path) -> Result<Database, Invalid> {
+    fn try_open(self, name: &str, folder: &Path) -> Result<Database, Invalid> {
         let path = folder.join(self.location);
         let timeout = keys::timeout(self.timeout.as_deref())?;
         let connections = Connections::new(&path, timeout);
         let problem = match connections.lease(false) {
-            Ok(_) => return Ok(Database { connections: connections.into(), timeout }),
+            Ok(_) => {
+                return Ok(Database {
+                    name: name.to_owned(),
+                    connections: connections.into(),
+                    timeout,
+                });
+            }
             Err(OpenError::Missing) => format!("there is no database at `{}`", path.display()),
             Err(error) => format!("cannot open `{}`: {error}", path.display()),
         };
         Err(Invalid::new(problem, "name a SQLite file that can be read"))
+    }
+}
+
+impl Probe for Database {
+    fn is_ready(&self) -> Pending<'_, bool> {
+        Box::pin(async { self.connections.lease(false).is_ok() })
     }
 }
 
@@ -73,7 +86,13 @@ impl Database {
         arguments: &[&dyn Argument],
         caller: &dyn Caller,
     ) -> Result<String, Error> {
-        let call = &Call::new(query, arguments, caller)?;
+        let call = Call::new(query, arguments, caller)?;
+        let span = trace::query("sqlite", &self.name, query);
+        trace::conclude(self.transact(&call, caller), &span, &self.name, caller)
+    }
+
+    fn transact(&self, call: &Call<'_>, caller: &dyn Caller) -> Result<String, Error> {
+        let query = call.query;
         let is_cancelled = caller.cancellation();
         let deadline = Instant::now() + self.timeout;
         let mut lease = self.connections.lease(query.writes()).map_err(|error| match error {

@@ -78,7 +78,16 @@ impl Tally {
             return;
         }
         self.calls += 1;
-        let errors = ["error", "internal", "invalid", "not_found", "refused", "timeout"];
+        let errors = [
+            "error",
+            "internal",
+            "invalid",
+            "not_found",
+            "panic",
+            "refused",
+            "timeout",
+            "upstream",
+        ];
         let error = errors.into_iter().find(|kind| *kind == line.outcome);
         self.add_to_tool(&line, error);
         self.add_write(&line);

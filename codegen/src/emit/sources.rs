@@ -18,6 +18,7 @@ impl Emitter<'_> {
         let mut fields = Vec::new();
         let mut filled = Vec::new();
         let mut opened = Vec::new();
+        let mut probes = Vec::new();
         for (name, source) in catalog.used_sources() {
             let linkage = source.linkage();
             let module = ident(linkage.module);
@@ -27,6 +28,7 @@ impl Emitter<'_> {
             let variable = names::snake(&mut variables, name);
             fields.push(quote!(pub #field: #module::#ty));
             filled.push(quote!(let #variable = environment.fill(#settings);));
+            probes.push(quote!(.probe(#name, |sources: &Sources| &sources.#field)));
             opened.push(quote!(#field: #variable.open(#name, &folder)?));
         }
         let mut of_actions = Environment::empty();
@@ -56,6 +58,10 @@ impl Emitter<'_> {
                 impl Sources {
                     pub fn open() -> Result<Self, Box<dyn Error>> { #preamble Ok(Self { #(#opened),* }) }
                 }
+            },
+            quote! {
+                #[doc = " Has `/readyz` ask each source."]
+                pub fn probed(server: catalogen::Builder) -> catalogen::Builder { server #(#probes)* }
             },
         ])
     }

@@ -14,8 +14,9 @@ fn main() -> std::process::ExitCode {
 
 /// Opens the catalog's sources, and describes its server.
 fn server() -> Result<catalogen::Builder, Box<dyn std::error::Error>> {
-    Ok(catalogen::server!(
+    let server = catalogen::server!(
         instructions = "Search the articles for how-to questions. Look up an order before you promise anything.",
         state = sources::Sources::open()?,
-    ))
+    );
+    Ok(sources::probed(server))
 }

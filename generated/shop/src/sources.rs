@@ -38,3 +38,10 @@ impl Sources {
         })
     }
 }
+
+/// Has `/readyz` ask each source.
+pub fn probed(server: catalogen::Builder) -> catalogen::Builder {
+    server
+        .probe("help", |sources: &Sources| &sources.help)
+        .probe("orders", |sources: &Sources| &sources.orders)
+}

@@ -13,8 +13,9 @@ fn main() -> std::process::ExitCode {
 
 /// Opens the catalog's sources, and describes its server.
 fn server() -> Result<catalogen::Builder, Box<dyn std::error::Error>> {
-    Ok(catalogen::server!(
+    let server = catalogen::server!(
         instructions = "Search before you answer, and cite article ids.",
         state = sources::Sources::open()?,
-    ))
+    );
+    Ok(sources::probed(server))
 }

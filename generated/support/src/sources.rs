@@ -24,3 +24,8 @@ impl Sources {
         })
     }
 }
+
+/// Has `/readyz` ask each source.
+pub fn probed(server: catalogen::Builder) -> catalogen::Builder {
+    server.probe("help", |sources: &Sources| &sources.help)
+}

@@ -11,5 +11,6 @@ fn main() -> std::process::ExitCode {
 
 /// Opens the catalog's sources, and describes its server.
 fn server() -> Result<catalogen::Builder, Box<dyn std::error::Error>> {
-    Ok(catalogen::server!(state = sources::Sources::open()?))
+    let server = catalogen::server!(state = sources::Sources::open()?);
+    Ok(sources::probed(server))
 }

@@ -31,3 +31,8 @@ impl Sources {
         })
     }
 }
+
+/// Has `/readyz` ask each source.
+pub fn probed(server: catalogen::Builder) -> catalogen::Builder {
+    server.probe("billing", |sources: &Sources| &sources.billing)
+}

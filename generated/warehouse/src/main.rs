@@ -16,7 +16,6 @@ fn main() -> std::process::ExitCode {
 
 /// Opens the catalog's sources, and describes its server.
 fn server() -> Result<catalogen::Builder, Box<dyn std::error::Error>> {
-    Ok(catalogen::server!(
-        state = [sources::Sources::open()?, custom::Handlers::new()?]
-    ))
+    let server = catalogen::server!(state = [sources::Sources::open()?, custom::Handlers::new()?]);
+    Ok(sources::probed(server))
 }

@@ -5,6 +5,7 @@ mod parameter;
 use catalogen_rules::{UriTemplate, is_uri, name, sentence};
 use proc_macro2::TokenTree;
 use quote::ToTokens;
+use syn::ext::IdentExt;
 use syn::{Attribute, GenericParam, ReceiverKind, Safety};
 
 use crate::errors::Errors;
@@ -37,6 +38,7 @@ pub fn function(function: &Function, errors: &mut Errors) {
 
 fn option_values(function: &Function, errors: &mut Errors) {
     let options = &function.options;
+    options.check_errors(errors);
     for time in ["timeout", "cache"].into_iter().filter_map(|name| options.text(name)) {
         errors.rule(time, catalogen_rules::duration(&time.value()));
     }
@@ -70,9 +72,14 @@ fn hints_agree(function: &Function, errors: &mut Errors) {
 }
 
 fn named_for_every_host(function: &Function, errors: &mut Errors) {
-    let (name, at) = function.name();
-    if function.role != Role::Resource {
-        errors.rule(at, name::check(&name));
+    if function.role == Role::Resource {
+        return;
+    }
+    let own = &function.signature.ident;
+    if let Some(name) = function.options.text("name") {
+        errors.rule(name, name::check(&name.value()));
+    } else if function.options.get("name").is_none() {
+        errors.rule(own, name::check(&own.unraw().to_string()));
     }
 }
 
@@ -119,7 +126,9 @@ fn receiver_is_shared(function: &Function, errors: &mut Errors) {
     let Some(receiver) = function.signature.receiver() else { return };
     if function.self_type.is_none() {
         errors.add(receiver, "to serve a method, put `#[catalogen::mcp_impl]` on its `impl` block");
-    } else if !matches!(receiver.kind, ReceiverKind::Reference(_, _, None)) {
+    } else if !matches!(receiver.kind, ReceiverKind::Reference(_, _, None))
+        && types::shared_receiver(receiver).is_none()
+    {
         errors.add(
             receiver,
             "calls run at the same time; take `&self`, and put what changes in a `Mutex`",
@@ -175,6 +184,8 @@ fn uri_matches_parameters(function: &Function, errors: &mut Errors) {
         }
         return;
     };
+    // A constant is checked at start-up.
+    let Some(uri) = crate::options::text(uri) else { return };
     let Some(template) = errors.rule(uri, UriTemplate::parse(&uri.value())) else { return };
     let (bound, mut unbound): (Vec<&Parameter>, Vec<_>) = (function.parameters.iter())
         .filter(|parameter| parameter.is_advertised() && !parameter.options.is_incomplete)

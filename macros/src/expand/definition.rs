@@ -14,9 +14,9 @@ impl Emitter<'_> {
     pub(super) fn definition(&self) -> TokenStream {
         let function = self.function;
         let runtime = &self.runtime;
-        let (name, _) = function.name();
+        let name = self.detached(function.name());
         let handler = self.handler();
-        let uri = &function.uri;
+        let uri = self.detached(&function.uri);
         let new = match function.role {
             Role::Tool => {
                 let returns = self.tool_value();
@@ -47,7 +47,21 @@ impl Emitter<'_> {
                 ("task", Some(true)) => quote!(.task(#runtime::Task::Optional)),
                 ("task", None) => quote!(.task(#runtime::Task::Required)),
                 ("icons" | "scopes" | "claims", _) => {
-                    options.texts(&option).into_iter().map(|item| quote!(.#method(#item))).collect()
+                    let add = |item: &Expr| match (options::text(item), self.detached(item)) {
+                        (Some(_), text) => quote!(.#method(#text)),
+                        (None, constant) => {
+                            quote!(.each(#runtime::expansion::Texts::texts(#constant), #runtime::Definition::#method))
+                        }
+                    };
+                    options.list(&option).into_iter().map(add).collect()
+                }
+                ("errors", _) => {
+                    let choice = options.errors();
+                    quote!(.errors(#choice))
+                }
+                ("list", _) => self.callback("list", setting.value.as_ref()),
+                ("timeout" | "cache", _) if options.text(&option).is_none() => {
+                    quote!(.#method(#runtime::expansion::Time::time(#value)?))
                 }
                 ("timeout" | "cache", _) => {
                     let time = options
@@ -90,12 +104,18 @@ impl Emitter<'_> {
             let claim = from.strip_prefix("caller.");
             built.extend(quote!(.claim(#claim)));
         }
-        if let Some(completer) = options.value("complete") {
-            let states = local("states");
-            let function = self.detached(completer);
-            built.extend(quote_spanned!(blame(completer)=> .complete(#runtime::expansion::Completer::into_handler(#function, #states)?)));
-        }
+        built.extend(self.callback("complete", options.value("complete")));
         built
+    }
+
+    /// A call of the builder's `method` with a handler for `function`.
+    fn callback(&self, method: &str, function: Option<&Expr>) -> TokenStream {
+        let Some(function) = function else { return TokenStream::new() };
+        let runtime = &self.runtime;
+        let method = format_ident!("{method}");
+        let states = local("states");
+        let detached = self.detached(function);
+        quote_spanned!(blame(function)=> .#method(#runtime::expansion::Callback::into_handler(#detached, #states)?))
     }
 
     /// A whole number gets a type that holds it; left alone it would be an `i32`.

@@ -42,17 +42,17 @@ impl Emitter<'_> {
                 })
             },
             Some(_) => quote_spanned! {blame(name)=>
-                            #runtime::Handler::new(move |#arguments, #context| {
-                                #(let #variables = ::std::sync::Arc::clone(&#variables);)*
-                                async move {
-                                    let #arguments = &#arguments;
-            let #context = &#context;
-                                    #reads
-                                    let #value = #path(#(#inputs),*).await;
-                                    #conversion
-                                }
-                            })
-                        },
+                #runtime::Handler::new(move |#arguments, #context| {
+                    #(let #variables = ::std::sync::Arc::clone(&#variables);)*
+                    async move {
+                        let #arguments = &#arguments;
+                        let #context = &#context;
+                        #reads
+                        let #value = #path(#(#inputs),*).await;
+                        #conversion
+                    }
+                })
+            },
         };
         quote!({ #(let #variables = #lookups;)* #handler })
     }
@@ -62,9 +62,14 @@ impl Emitter<'_> {
         let mut call = Call::default();
         let arguments = local("arguments");
         let context = local("context");
-        if let (Some(_), Some(owner)) = (function.signature.receiver(), &function.self_type) {
+        if let (Some(receiver), Some(owner)) = (function.signature.receiver(), &function.self_type)
+        {
             let this = local("this");
-            call.inputs.push(quote!(&*#this));
+            call.inputs.push(match types::shared_receiver(receiver) {
+                None => quote!(&*#this),
+                Some(ty) if types::referent(ty).is_some() => quote!(&#this),
+                Some(_) => quote!(::std::sync::Arc::clone(&#this)),
+            });
             call.states.push((this, self.state(owner)));
         }
         for (index, parameter) in function.parameters.iter().enumerate() {
@@ -104,7 +109,7 @@ impl Emitter<'_> {
 
     fn state(&self, ty: &Type) -> TokenStream {
         let states = local("states");
-        let detached = self.detached(ty);
+        let detached = self.detached(types::peel(ty));
         quote_spanned!(blame(ty)=> #states.get::<#detached>()?)
     }
 

@@ -12,23 +12,44 @@ use crate::function::Function;
 use crate::{runtime, types};
 
 pub fn registration(function: &Function) -> TokenStream {
+    let runtime = runtime();
+    let described = described(function);
+    quote!(#runtime::expansion::inventory::submit! { #described })
+}
+
+/// For a method of a generic type: a start-up error, unless a value of that type is supplied.
+pub fn reminder(function: &Function) -> TokenStream {
+    let runtime = runtime();
+    let path = path(function);
+    quote! {
+        #runtime::expansion::inventory::submit! {
+            #runtime::expansion::Function { path: #path, define: #runtime::expansion::undefined }
+        }
+    }
+}
+
+/// An expression for the runtime's `Function`.
+pub fn described(function: &Function) -> TokenStream {
     let emitter = Emitter { function, runtime: runtime() };
     let runtime = &emitter.runtime;
     let definition = emitter.definition();
-    let owner = function.self_type.as_ref().and_then(types::name).map(|name| format!("::{name}"));
-    let path = format!("{}::{}", owner.unwrap_or_default(), function.signature.ident.unraw());
+    let path = path(function);
     let states = local("states");
     quote! {
-        #runtime::expansion::inventory::submit! {
-            #runtime::expansion::Function {
-                path: ::core::concat!(::core::module_path!(), #path),
-                define: |#states| {
-                    use #runtime::expansion::returns::conversions::*;
-                    ::core::result::Result::Ok(::core::convert::From::from(#definition))
-                },
-            }
+        #runtime::expansion::Function {
+            path: #path,
+            define: |#states| {
+                use #runtime::expansion::returns::conversions::*;
+                ::core::result::Result::Ok(::core::convert::From::from(#definition))
+            },
         }
     }
+}
+
+fn path(function: &Function) -> TokenStream {
+    let owner = function.self_type.as_ref().and_then(types::name).map(|name| format!("::{name}"));
+    let path = format!("{}::{}", owner.unwrap_or_default(), function.signature.ident.unraw());
+    quote!(::core::concat!(::core::module_path!(), #path))
 }
 
 struct Emitter<'a> {

@@ -1,5 +1,6 @@
 //! A call's context, as the caller that a driver asks for.
 
+use catalogen_backends::caller::Propagator;
 use catalogen_backends::{Caller, Error};
 
 use crate::{Context, ToolError};
@@ -31,6 +32,17 @@ impl Caller for Context {
 
     fn cancellation(&self) -> Box<dyn Fn() -> bool + Send> {
         Box::new(Self::cancellation(self))
+    }
+
+    fn note_failure_of(&self, source: &str) {
+        Self::note_failure_of(self, source);
+    }
+
+    fn propagator(&self) -> Option<Propagator> {
+        cfg_select! {
+            feature = "opentelemetry" => Some(crate::observe::telemetry::trace_headers),
+            _ => None,
+        }
     }
 }
 

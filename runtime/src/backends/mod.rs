@@ -3,14 +3,37 @@
 mod context;
 pub mod steps;
 
+use std::sync::Arc;
+
+use futures_util::FutureExt as _;
+
 #[cfg(feature = "search")]
 pub use catalogen_articles as articles;
 pub use catalogen_backends::*;
 
-use crate::content::Returned;
 use crate::error::Cause;
 use crate::expansion::returns::{IntoContents, ToolValue};
-use crate::{Contents, Output, Tool, ToolError};
+use crate::states::States;
+use crate::{Builder, Contents, Output, Tool, ToolError};
+
+impl Builder {
+    /// Has `/readyz` ask the source `name`, which `find` takes from the state of the type `S`.
+    pub fn probe<S: Send + Sync + 'static>(
+        mut self,
+        name: &str,
+        find: fn(&S) -> &dyn Probe,
+    ) -> Self {
+        let connect = move |states: &States| {
+            let state = states.get::<S>()?;
+            Ok(Box::new(move || {
+                let state = Arc::clone(&state);
+                async move { find(&state).is_ready().await }.boxed()
+            }) as _)
+        };
+        self.probes.push((name.to_owned(), Box::new(connect)));
+        self
+    }
+}
 
 impl From<Error> for ToolError {
     fn from(error: Error) -> Self {
@@ -24,7 +47,7 @@ impl From<Error> for ToolError {
 
 impl<T> From<Encoded<T>> for Output {
     fn from(encoded: Encoded<T>) -> Self {
-        Self(Returned::Json(encoded.into_json()))
+        Self::of_json_text(encoded.into_json())
     }
 }
 

@@ -16,7 +16,7 @@ pub async fn run<T>(
     step: impl Future<Output = Result<T, ToolError>>,
 ) -> Result<T, ToolError> {
     step.await.map_err(|error| match error.cause {
-        Cause::Internal | Cause::Panic => {
+        Cause::Foreign | Cause::Internal | Cause::Panic => {
             tracing::error!("the step `{name}` failed: {error}");
             ToolError::new(format!(
                 "The step `{name}` failed, for a reason that the server's log has."

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::Context;
 use super::dialogue::confirmation_key;
 use crate::error::Cause;
-use crate::journal::Confirmation;
+use crate::observe::Confirmation;
 use crate::schema::form::Form;
 use crate::schema::{Leniency, Validator, Violation, raw};
 use crate::wire::Feature;
@@ -218,10 +218,16 @@ impl Context {
         text.map(String::from).ok_or_else(|| malformed("expected text `content`".to_owned()))
     }
 
-    /// The URIs of the folders that the client works in.
-    #[deprecated = "the protocol deprecates roots; take the folder as a parameter"]
+    /// Whether the client can be asked for its [`roots`](Self::roots).
+    pub fn has_roots(&self) -> bool {
+        self.0.client.abilities.roots
+    }
+
+    /// The URIs of the folders that the client works in. Each call asks anew, so they are current.
+    ///
+    /// The protocol deprecates roots, so have another way to name the folders.
     pub async fn roots(&self, key: &str) -> Result<Vec<String>, ToolError> {
-        let is_able = self.0.client.abilities.roots;
+        let is_able = self.has_roots();
         let reply =
             self.request(key, "roots/list", json!({}), is_able, json!({ "roots": {} })).await?;
         let roots =

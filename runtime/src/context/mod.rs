@@ -3,6 +3,7 @@
 mod ask;
 mod dialogue;
 mod permit;
+mod request;
 mod stop;
 
 use std::sync::Arc;
@@ -14,13 +15,16 @@ use serde_json::{Value, json};
 use crate::lock::Mutex;
 use crate::seal::Sealer;
 use crate::store::{Memory, Store};
+use crate::switches::Switches;
 use crate::wire::{self, Client, Feature, LogLevel, MessageSink};
-use crate::{Caller, Notifier, ToolError, executor, journal};
+use crate::{Caller, Errors, Notifier, ToolError, executor, observe};
 
 pub use ask::Answer;
 pub(crate) use ask::CONFIRM_FIELD;
 pub(crate) use dialogue::{Dialogue, Questions, RoundState, is_confirmation};
 pub(crate) use permit::PermitGuard;
+pub use request::ClientInfo;
+pub(crate) use request::{Head, Request, SessionState};
 pub(crate) use stop::as_handler;
 
 const PROGRESS_EVERY: Duration = Duration::from_millis(20);
@@ -30,10 +34,10 @@ const PROGRESS_EVERY: Duration = Duration::from_millis(20);
 /// A function receives it through a parameter of type `&Context`. In a plain unit test, pass
 /// `&Context::default()`: it has no client, so it reports nothing and cannot ask.
 #[derive(Clone, Default)]
-pub struct Context(pub(crate) Arc<Call>);
+pub struct Context(pub(crate) Arc<CallState>);
 
 #[derive(Default)]
-pub(crate) struct Call {
+pub(crate) struct CallState {
     pub services: Arc<Services>,
     pub caller: Arc<Caller>,
     pub client: Client,
@@ -44,7 +48,9 @@ pub(crate) struct Call {
     /// Set once the result may depend on who is calling.
     pub is_personal: AtomicBool,
     pub wants_task: AtomicBool,
-    pub entry: Option<Arc<journal::Entry>>,
+    pub entry: Option<Arc<observe::Entry>>,
+    pub request: Request,
+    pub errors: Errors,
 }
 
 /// What all calls of a server share.
@@ -52,6 +58,7 @@ pub(crate) struct Services {
     pub store: Box<dyn Store>,
     pub sealer: Sealer,
     pub notifier: Notifier,
+    pub switches: Switches,
     pub answer_time: Duration,
     /// Whether the host's own approval of a call confirms it, for a client that cannot ask.
     pub trusts_approval: bool,
@@ -64,9 +71,20 @@ impl Default for Services {
             store: Box::new(Memory::default()),
             sealer: Sealer::default(),
             notifier: Notifier::default(),
+            switches: Switches::default(),
             answer_time,
             trusts_approval: false,
         }
+    }
+}
+
+impl Services {
+    /// Offers a tool or stops offering it, and tells clients if that is a change.
+    pub fn switch(&self, tool: &str, is_enabled: bool) -> Result<(), ToolError> {
+        if self.switches.set(tool, is_enabled)? {
+            self.notifier.tools_changed();
+        }
+        Ok(())
     }
 }
 
@@ -83,7 +101,7 @@ pub(crate) struct Reports {
 impl Context {
     /// A context with only a caller, for unit tests.
     pub fn for_caller(caller: Caller) -> Self {
-        Self(Arc::new(Call { caller: caller.into(), ..Call::default() }))
+        Self(Arc::new(CallState { caller: caller.into(), ..CallState::default() }))
     }
 
     /// Who is calling. Reading this marks a resource's contents as `private` to caches.
@@ -120,7 +138,8 @@ impl Context {
         work: impl FnOnce(&Self) -> Result<T, ToolError> + Send + 'static,
     ) -> Result<T, ToolError> {
         let context = self.clone();
-        let thread = executor::workers().spawn_blocking(move || work(&context));
+        let span = tracing::Span::current();
+        let thread = executor::workers().spawn_blocking(move || span.in_scope(|| work(&context)));
         thread.await.map_err(ToolError::internal)?
     }
 
@@ -170,9 +189,27 @@ impl Context {
         }
     }
 
+    /// Notes that the service or database `source` has failed. If the call then fails too, its
+    /// outcome is `upstream`, and names it.
+    pub fn note_failure_of(&self, source: &str) {
+        if let Some(entry) = &self.0.entry {
+            entry.note_failure_of(source);
+        }
+    }
+
     /// Tells clients about changed lists and resources.
     pub fn notifier(&self) -> &Notifier {
         &self.0.services.notifier
+    }
+
+    /// As [`Server::enable`](crate::Server::enable), for every client.
+    pub fn enable(&self, tool: &str) -> Result<(), ToolError> {
+        self.0.services.switch(tool, true)
+    }
+
+    /// As [`Server::disable`](crate::Server::disable), for every client.
+    pub fn disable(&self, tool: &str) -> Result<(), ToolError> {
+        self.0.services.switch(tool, false)
     }
 
     /// Whether the client shows apps, the `ui://` resources tied to tools.

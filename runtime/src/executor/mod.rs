@@ -76,17 +76,25 @@ struct State {
 }
 
 impl Executor {
-    /// Calls `turn` again and again, from whichever thread leads, until it breaks.
-    ///
     /// A turn must call [`Self::wake_finished`], and return once [`Self::has_jobs`].
-    pub fn run(turn: impl FnMut(&Self) -> ControlFlow<()> + Send + 'static) {
-        let executor = Arc::new(Self {
+    pub fn new(turn: impl FnMut(&Self) -> ControlFlow<()> + Send + 'static) -> Arc<Self> {
+        Arc::new(Self {
             turn: Mutex::new(Box::new(turn)),
             state: Mutex::default(),
             watchdog: Condvar::default(),
-        });
-        executor.start_leader();
-        executor.watch();
+        })
+    }
+
+    /// Takes turns, from whichever thread leads, until one breaks.
+    pub fn run(self: &Arc<Self>) {
+        self.start_leader();
+        self.watch();
+    }
+
+    /// Has [`Self::run`] return, even during a turn that waits for input.
+    pub fn end(&self) {
+        self.state.lock().is_over = true;
+        self.watchdog.notify();
     }
 
     pub fn wake_finished(&self) {
@@ -125,8 +133,7 @@ impl Executor {
             let flow = threads::exit_on_panic(|| (self.turn.lock())(&self));
             TAKING_TURN.with(RefCell::take);
             if flow.is_break() {
-                self.state.lock().is_over = true;
-                return self.watchdog.notify();
+                return self.end();
             }
             if self.run_jobs().is_break() {
                 return;

@@ -1,16 +1,21 @@
 //! What the macros expand to calls of. None of it is public interface.
 
+mod callbacks;
 pub mod clearable;
+mod constants;
 pub mod returns;
 
-use catalogen_rules::Invalid;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
-use crate::{Arguments, Handler, Parameter, ToolError};
+use crate::schema::serde_view::Reader;
+use crate::{Arguments, Parameter, ToolError};
 
 pub use crate::launch::main;
-pub use crate::registry::{Function, States};
+pub use crate::registry::{Function, Methods, undefined};
+pub use crate::states::States;
+pub use callbacks::Callback;
+pub use constants::{Texts, Time};
 pub use inventory;
 
 /// A type that a client can send.
@@ -35,43 +40,10 @@ pub const fn argument<T: Argument>() -> ArgumentOf<T> {
     ArgumentOf {
         parameter: |name| {
             let mut parameter = Parameter::of::<T>(name);
-            parameter.is_typed = true;
+            parameter.reader = Some(Reader::of::<T>());
             parameter
         },
         get: clearable::parameter,
         rest: Arguments::rest,
-    }
-}
-
-/// A function that suggests values.
-#[diagnostic::on_unimplemented(
-    message = "this function cannot supply completions",
-    note = "write `fn(typed: &str) -> Vec<String>`, or `fn(state: &State, typed: &str) -> Vec<String>`"
-)]
-pub trait Completer<Shape> {
-    fn into_handler(self, states: &States) -> Result<Handler<Vec<String>>, Invalid>;
-}
-
-impl<F, T> Completer<(T,)> for F
-where
-    F: Fn(&str) -> Vec<T> + Send + Sync + 'static,
-    T: ToString,
-{
-    fn into_handler(self, _: &States) -> Result<Handler<Vec<String>>, Invalid> {
-        Ok(Handler::blocking(move |arguments, _| {
-            Ok(self(&arguments.get::<String>("value")?).iter().map(T::to_string).collect())
-        }))
-    }
-}
-
-impl<F, S, T> Completer<(S, T)> for F
-where
-    F: Fn(&S, &str) -> Vec<T> + Send + Sync + 'static,
-    S: Send + Sync + 'static,
-    T: ToString,
-{
-    fn into_handler(self, states: &States) -> Result<Handler<Vec<String>>, Invalid> {
-        let state = states.get::<S>()?;
-        Completer::<(T,)>::into_handler(move |typed: &str| self(&state, typed), states)
     }
 }

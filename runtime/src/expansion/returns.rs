@@ -14,7 +14,8 @@ use std::ops::Deref;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{Content, Contents, Message, Output, Tool, ToolError};
+use crate::error::Cause;
+use crate::{Content, Contents, Message, Output, Structured, Tool, ToolError};
 
 /// The traits that the expansion needs in scope, without their names.
 pub mod conversions {
@@ -114,11 +115,11 @@ macro_rules! conversion {
 }
 
 // A bare string is usually some other error's text, so it is not for the model.
-conversion!(AsText for &&&&Rank<E> where [E: AsRef<str>] => |error| ToolError::internal(error.as_ref()));
+conversion!(AsText for &&&&Rank<E> where [E: AsRef<str>] => |error| ToolError::caused_by(Cause::Foreign, error.as_ref()));
 conversion!(AsToolError for &&&Rank<E> where [E: Into<ToolError>] => E::into);
 conversion!(AsError for &&Rank<E> where [E: Error + 'static] => |error| ToolError::from_chain(&error));
 conversion!(AsBoxed for &Rank<E> where [E: Deref<Target: DynError>] => |error| ToolError::from_chain(error.as_dyn()));
-conversion!(AsDebug for Rank<E> where [E: Debug] => |error| ToolError::internal(format!("{error:?}")));
+conversion!(AsDebug for Rank<E> where [E: Debug] => |error| ToolError::caused_by(Cause::Foreign, format!("{error:?}")));
 
 impl<E> Clone for Rank<E> {
     fn clone(&self) -> Self {
@@ -178,6 +179,28 @@ impl<T: Many<Content>> ToolValue<Blocks> for T {
 
     fn into_output(self) -> Result<Output, ToolError> {
         Ok(Output::blocks(self.into_many()))
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Serialize + JsonSchema> ToolValue<Self> for Structured<T> {
+    fn declare(tool: Tool) -> Tool {
+        tool.returns::<T>()
+    }
+
+    fn into_output(self) -> Result<Output, ToolError> {
+        Self::into_output(self)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl ToolValue<Self> for Output {
+    fn declare(tool: Tool) -> Tool {
+        tool
+    }
+
+    fn into_output(self) -> Result<Output, ToolError> {
+        Ok(self)
     }
 }
 

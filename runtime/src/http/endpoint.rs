@@ -45,13 +45,13 @@ pub(super) async fn serve(
     let (request, body) = request.into_parts();
     gateway.gate.check(&request)?;
     let (caller, share) = gateway.admit(&request).await?;
-    let headers = request.headers;
     let outbox = Arc::<Outbox>::default();
     if request.method == Method::POST {
-        let work = gateway.post(headers, body, caller, share, outbox.clone());
+        let work = gateway.post(Arc::new(request), body, caller, share, outbox.clone());
         return Ok(stream::respond(Box::pin(async { work.await.into_response() }), outbox).await);
     }
     let core = &gateway.core;
+    let headers = request.headers;
     let has_session = headers.contains_key(SESSION_ID) && !has_modern_header(&headers);
     match request.method {
         Method::GET if has_session => {
@@ -92,7 +92,7 @@ impl Gateway {
     /// Who calls, and whose share of the limits that uses.
     async fn admit(&self, request: &Parts) -> Result<(Arc<Caller>, Option<Key>), Refusal> {
         let caller = match (&self.auth, request.extensions.get::<Caller>()) {
-            (Some(auth), _) => auth.caller(&request.headers, &self.core).await?,
+            (Some(auth), _) => auth.caller(request, &self.core).await?,
             (None, Some(caller)) => Arc::new(caller.clone().with_stated_scopes_only()),
             (None, None) => self.anonymous.clone(),
         };
@@ -110,39 +110,41 @@ impl Gateway {
 
     async fn post(
         self: Arc<Self>,
-        headers: HeaderMap,
+        head: Arc<Parts>,
         body: Body,
         caller: Arc<Caller>,
         share: Option<Key>,
         outbox: Arc<Outbox>,
     ) -> Result<Response, Refusal> {
         let core = &self.core;
-        let (body, _room) = self.read_body(&headers, body, share).await?;
+        let headers = &head.headers;
+        let (body, _room) = self.read_body(headers, body, share).await?;
         let incoming = Incoming::parse(&body, core.limits.nesting);
-        let mut peer = Peer { session: None, caller, share, sink: outbox.clone() };
+        let mut peer =
+            Peer { session: None, caller, share, sink: outbox.clone(), head: Some(head.clone()) };
         let request =
             if let Ok(Incoming::Request(request)) = &incoming { Some(request) } else { None };
         let has_modern_body =
             request.is_some_and(|request| request.params.meta.protocol_version.is_some());
         let is_handshake =
             !has_modern_body && request.is_some_and(|request| &*request.method == "initialize");
-        let is_modern = has_modern_body || (!is_handshake && has_modern_header(&headers));
+        let is_modern = has_modern_body || (!is_handshake && has_modern_header(headers));
 
         if is_handshake {
             peer.session = Some(Arc::default());
         } else if !is_modern && (incoming.is_ok() || headers.contains_key(SESSION_ID)) {
-            match Box::pin(self.sessions.find(core, &headers, &peer.caller)).await {
+            match Box::pin(self.sessions.find(core, headers, &peer.caller)).await {
                 Ok((_, session)) => peer.session = Some(session),
                 Err(refusal) => return Ok(refusal.answering(request.map(|request| request.id))),
             }
             outbox.outlives_connection.store(true, Relaxed);
         } else if let Some(request) = request
-            && let Err(rpc_error) = mirrored::check(core, &headers, request)
+            && let Err(rpc_error) = mirrored::check(core, headers, request)
         {
             return Ok(self.response(peer.refusal(Some(request.id), rpc_error), true));
         } else if request.is_none()
             && incoming.is_ok()
-            && let Err(rpc_error) = mirrored::check_revision(&headers)
+            && let Err(rpc_error) = mirrored::check_revision(headers)
         {
             return Ok(self.response(peer.refusal(None, rpc_error), true));
         }
@@ -154,8 +156,8 @@ impl Gateway {
             None if is_request => ([(CONTENT_TYPE, "text/event-stream")], "").into_response(),
             None => StatusCode::ACCEPTED.into_response(),
         };
-        if let Some(client) = peer.legacy_client().filter(|_| is_handshake) {
-            let id = HeaderValue::try_from(sessions::issue_id(core, &peer.caller, client));
+        if is_handshake && let Some(id) = sessions::issue_id(core, &peer) {
+            let id = HeaderValue::try_from(id);
             response.headers_mut().insert(SESSION_ID, id.expect("Base64 is valid in a header"));
         }
         Ok(response)

@@ -1,6 +1,5 @@
 //! `--http`: accepts connections until a signal arrives, and then drains them.
 
-use std::io;
 use std::net::SocketAddr;
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -18,7 +17,9 @@ use tokio::sync::Semaphore;
 
 use super::{Auth, ENDPOINT};
 use crate::executor::Executor;
-use crate::{Options, Server, StartError, settings};
+use crate::observe::announce;
+use crate::signal::Stop;
+use crate::{Options, Server, StartError};
 
 const MAX_CONNECTIONS: usize = 10_000;
 /// How long a request's head may take to arrive. This also closes idle connections, later than common proxies do.
@@ -26,8 +27,12 @@ const HEAD_TIME: Duration = Duration::from_secs(75);
 const PAUSE: Duration = Duration::from_millis(50);
 
 impl Server {
-    pub(crate) fn serve_http(&self, address: &str, options: &Options) -> Result<(), StartError> {
-        settings::start_logging()?;
+    pub(crate) fn serve_http(
+        &self,
+        address: &str,
+        options: &Options,
+        stop: Stop,
+    ) -> Result<(), StartError> {
         let auth = Auth::from_env(options)?;
         let listener = std::net::TcpListener::bind(address).map_err(|error| {
             format!("cannot listen on `{address}`: {error}; give an address such as 127.0.0.1:3000")
@@ -49,8 +54,8 @@ impl Server {
             .into());
         }
         match &auth {
-            Some(auth) => auth.summary(&surface).iter().for_each(|line| eprintln!("{line}")),
-            None => eprintln!("No token is needed to call."),
+            Some(auth) => auth.summary(&surface).iter().for_each(|line| announce(line)),
+            None => announce("No token is needed to call."),
         }
         let router = self.routes(options, auth, is_local)?.fallback(super::endpoint::elsewhere);
 
@@ -58,15 +63,11 @@ impl Server {
         listener.set_nonblocking(true)?;
         let mut serving = {
             let _sockets = runtime.enter();
-            runtime.spawn(self.clone().accept(
-                TcpListener::from_std(listener)?,
-                router,
-                stop_signal()?,
-            ))
+            runtime.spawn(self.clone().accept(TcpListener::from_std(listener)?, router, stop))
         };
-        eprintln!("{} is listening at http://{address}{ENDPOINT}", surface.name);
+        announce(&format!("{} is listening at http://{address}{ENDPOINT}", surface.name));
         let turns = runtime.clone();
-        Executor::run(move |executor| {
+        Executor::new(move |executor| {
             turns.block_on(async {
                 executor.wake_finished();
                 tokio::select! {
@@ -75,7 +76,8 @@ impl Server {
                     _ = &mut serving => ControlFlow::Break(()),
                 }
             })
-        });
+        })
+        .run();
         // A plain drop would panic under `#[tokio::main]`.
         if let Some(runtime) = Arc::into_inner(runtime) {
             runtime.shutdown_background();
@@ -83,7 +85,7 @@ impl Server {
         Ok(())
     }
 
-    async fn accept(self, listener: TcpListener, router: Router, stop: impl Future<Output = ()>) {
+    async fn accept(self, listener: TcpListener, router: Router, stop: Stop) {
         let connections = GracefulShutdown::new();
         let room = Arc::new(Semaphore::new(MAX_CONNECTIONS));
         let mut http = http1::Builder::new();
@@ -125,32 +127,4 @@ impl Server {
             tracing::warn!("stopping with calls still in flight");
         }
     }
-}
-
-#[cfg(unix)]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-
-    let mut terminate = signal(SignalKind::terminate())?;
-    let mut interrupt = signal(SignalKind::interrupt())?;
-    Ok(async move {
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-        }
-    })
-}
-
-#[cfg(windows)]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    use tokio::signal::windows::{ctrl_c, ctrl_shutdown};
-
-    let mut shutdown = ctrl_shutdown()?;
-    let mut interrupt = ctrl_c()?;
-    Ok(async move {
-        tokio::select! {
-            _ = shutdown.recv() => {}
-            _ = interrupt.recv() => {}
-        }
-    })
 }

@@ -7,6 +7,7 @@ mod gate;
 mod listener;
 mod mirrored;
 mod rate;
+mod readiness;
 mod response;
 mod sessions;
 mod stream;
@@ -18,10 +19,11 @@ use axum::routing::{any, get};
 
 use crate::server::Core;
 use crate::shares::Shares;
-use crate::{Caller, Options, Server, StartError, settings};
+use crate::{Caller, Options, Server, StartError};
 use auth::Auth;
 use gate::Gate;
 use rate::Rates;
+use readiness::Readiness;
 use sessions::Sessions;
 
 const ENDPOINT: &str = "/mcp";
@@ -35,13 +37,14 @@ struct Gateway {
     /// The rate limit. There is none where callers cannot be told apart, since one could use up everyone's.
     rates: Option<Rates>,
     sessions: Sessions,
+    readiness: Readiness,
     anonymous: Arc<Caller>,
     /// In bytes.
     body_budget: Shares,
 }
 
 impl Server {
-    /// The routes `/mcp`, `/healthz` and OAuth's metadata, to merge or nest into an axum app.
+    /// The routes `/mcp`, `/healthz`, `/readyz` and OAuth's metadata, to merge or nest into an axum app.
     ///
     /// Authorization comes from the environment, as for `--http`. Without it, only requests for
     /// `localhost` and [`Options::allowed_hosts`] pass, unless [`Options::public`] is set; and a layer
@@ -49,8 +52,7 @@ impl Server {
     ///
     /// It logs to stderr, unless you have installed a `tracing` subscriber first.
     pub fn router(&self, options: &Options) -> Result<Router, StartError> {
-        settings::start_logging()?;
-        self.open_journal(options)?;
+        self.start_recording(options)?;
         let auth = Auth::from_env(options)?;
         let is_local = auth.is_none() && !options.public;
         self.routes(options, auth, is_local)
@@ -72,13 +74,15 @@ impl Server {
             rates: (auth.is_some() || options.public).then(|| Rates::new(limits.rate)),
             auth,
             sessions: Sessions::default(),
+            readiness: Readiness::default(),
             anonymous: Caller::default().with_scopes([""; 0]).into(),
             body_budget: Shares::new(limits.message_bytes.saturating_mul(BODIES_IN_FLIGHT)),
         };
         let mut router = Router::new()
             .route(ENDPOINT, any(endpoint::serve))
             .route(&format!("{ENDPOINT}/"), any(endpoint::serve))
-            .route("/healthz", get(endpoint::health));
+            .route("/healthz", get(endpoint::health))
+            .route("/readyz", get(readiness::ready));
         for path in metadata_paths {
             router = router.route(&path, get(endpoint::metadata));
         }

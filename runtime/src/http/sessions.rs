@@ -8,13 +8,13 @@ use axum::http::{HeaderMap, HeaderName, StatusCode};
 
 use super::response::Refusal;
 use crate::lock::Mutex;
-use crate::server::{Core, Session};
+use crate::server::{Core, Peer, Session};
 use crate::wire::Client;
-use crate::{Caller, seal};
+use crate::{Caller, ClientInfo, seal};
 
 pub(super) const SESSION_ID: HeaderName = HeaderName::from_static("mcp-session-id");
 /// How many sessions are remembered for each stream that the limits allow. A session that is
-/// forgotten still works, but loses its subscriptions.
+/// forgotten still works, but loses its subscriptions and its handlers' state.
 const REMEMBERED: usize = 10;
 
 /// What this replica alone knows of each session: its calls in flight, subscriptions and log level.
@@ -25,12 +25,11 @@ fn binding(caller: &Caller) -> String {
     format!("session {}", caller.identity)
 }
 
-pub(super) fn issue_id(core: &Core, caller: &Caller, client: Client) -> String {
-    core.services.sealer.seal(
-        &binding(caller),
-        &(seal::random_id(), client),
-        core.limits.session_time,
-    )
+/// `None` if the handshake failed.
+pub(super) fn issue_id(core: &Core, peer: &Peer) -> Option<String> {
+    let client_info = peer.session.as_ref()?.state.client_info.lock().clone();
+    let contents = (seal::random_id(), peer.legacy_client()?, client_info);
+    Some(core.services.sealer.seal(&binding(&peer.caller), &contents, core.limits.session_time))
 }
 
 impl Sessions {
@@ -50,7 +49,7 @@ impl Sessions {
         let gone =
             || Refusal::new(StatusCode::NOT_FOUND, "No such session; send `initialize` again");
         let id = headers.get(SESSION_ID).ok_or_else(missing)?.to_str().unwrap_or_default();
-        let (key, client): (String, Client) =
+        let (key, client, client_info): (String, Client, Option<ClientInfo>) =
             core.services.sealer.open(&binding(caller), id).ok_or_else(gone)?;
         if core.services.store.get(&format!("ended/{key}")).await?.is_some() {
             return Err(gone());
@@ -60,8 +59,11 @@ impl Sessions {
             forget_older_half(&mut sessions);
         }
         let now = Instant::now();
-        let fresh =
-            || (Arc::new(Session { client: Mutex::new(Some(client)), ..Session::default() }), now);
+        let fresh = || {
+            let session = Session { client: Mutex::new(Some(client)), ..Session::default() };
+            *session.state.client_info.lock() = client_info;
+            (Arc::new(session), now)
+        };
         let (session, used) = sessions.entry(key.clone()).or_insert_with(fresh);
         *used = now;
         Ok((key, session.clone()))

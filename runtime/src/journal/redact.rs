@@ -19,7 +19,7 @@ const SECRET_WORDS: [&str; 13] = [
 const SECRET_PARTS: [&str; 6] =
     ["password", "passwd", "passphrase", "secret", "credential", "cardnumber"];
 
-pub(super) struct Redactor {
+pub(crate) struct Redactor {
     /// The server's own.
     secrets: Vec<String>,
 }

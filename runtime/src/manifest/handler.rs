@@ -57,6 +57,15 @@ impl<T: Send + 'static> Handler<T> {
         poll_fn(|cx| running.poll(cx)).await
     }
 
+    /// As [`Self::call`], but on this thread, which must be one that may block.
+    pub(crate) fn call_in_place(
+        &self,
+        arguments: Arguments,
+        context: Context,
+    ) -> BoxFuture<'static, Result<T, ToolError>> {
+        (self.start)(arguments, context)
+    }
+
     pub(crate) fn start(
         &self,
         arguments: Arguments,
@@ -71,17 +80,24 @@ async fn guarded<T>(
     work: impl Future<Output = Result<T, ToolError>>,
     guard: PermitGuard,
 ) -> Result<T, ToolError> {
+    let call = &*guard.0.0;
     let mut work = pin!(work);
     let result = poll_fn(|cx| {
-        let _busy = guard.0.0.dialogue.busy();
+        let _busy = call.dialogue.busy();
+        let _in_span = call.entry.as_ref().map(|entry| entry.scope.enter());
         as_handler(|| catch_unwind(AssertUnwindSafe(|| work.as_mut().poll(cx)))).unwrap_or_else(
             |_| Poll::Ready(Err(ToolError::caused_by(Cause::Panic, "the handler panicked"))),
         )
     })
     .await;
     result.map_err(|error| {
-        let has_written =
-            guard.0.0.dialogue.with_round_state(|state| std::mem::take(&mut state.has_written));
-        if has_written { error.after_a_write() } else { error }
+        let error = error.settled(call.errors);
+        if !call.dialogue.with_round_state(|state| std::mem::take(&mut state.has_written)) {
+            return error;
+        }
+        if let Some(entry) = &call.entry {
+            entry.note_error(&error);
+        }
+        error.after_a_write()
     })
 }

@@ -2,7 +2,10 @@
 
 mod guard;
 mod handler;
+mod hints;
+mod hooks;
 mod host_keys;
+mod listed;
 mod mirrored;
 mod parameter;
 mod prompt;
@@ -10,14 +13,21 @@ mod resource;
 mod signature;
 mod tool;
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use catalogen_rules::{Invalid, is_uri, name};
 use serde_json::{Value, json};
 
 use crate::shares::{Key, Upstream};
+use crate::{Caller, Errors};
 pub use guard::Guard;
 pub use handler::Handler;
+pub use hints::Hints;
+pub(crate) use hooks::Hooks;
+pub use hooks::{Call, Next, Response};
+pub use listed::{ListedResource, ResourcePage};
 pub use parameter::Parameter;
 pub use prompt::Prompt;
 pub(crate) use prompt::PromptEntry;
@@ -39,6 +49,8 @@ pub struct Definition<Details, Returns> {
     timeout: Option<Duration>,
     source: Option<String>,
     source_limit: Option<usize>,
+    meta: Option<Value>,
+    pub(crate) errors: Option<Errors>,
     parameters: Vec<Parameter>,
     handler: Handler<Returns>,
     details: Details,
@@ -56,6 +68,8 @@ impl<Details, Returns> Definition<Details, Returns> {
             timeout: None,
             source: None,
             source_limit: None,
+            meta: None,
+            errors: None,
             parameters: Vec::new(),
             handler,
             details,
@@ -111,13 +125,32 @@ impl<Details, Returns> Definition<Details, Returns> {
         self
     }
 
+    /// Sets the `_meta` that it is listed with, an object for the host's own use.
+    pub fn meta(mut self, meta: Value) -> Self {
+        self.meta = Some(meta);
+        self
+    }
+
+    /// Replaces the server's choice of what the model learns of its errors.
+    pub fn errors(mut self, errors: Errors) -> Self {
+        self.errors = Some(errors);
+        self
+    }
+
+    /// For an option whose constant may be a list.
+    #[doc(hidden)]
+    pub fn each(self, values: Vec<String>, add: fn(Self, String) -> Self) -> Self {
+        values.into_iter().fold(self, add)
+    }
+
     /// Adds a parameter.
     pub fn parameter(mut self, parameter: Parameter) -> Self {
         self.parameters.push(parameter);
         self
     }
 
-    pub(crate) fn name(&self) -> &str {
+    /// The name that clients know it by.
+    pub fn name(&self) -> &str {
         &self.name
     }
 
@@ -133,6 +166,9 @@ impl<Details, Returns> Definition<Details, Returns> {
                 "use an `https:` or `data:` one",
             ));
         }
+        if self.meta.as_ref().is_some_and(|meta| !meta.is_object()) {
+            return Err(Invalid::new("`meta` is no object", "write it as `json!({ … })`"));
+        }
         let icons: Vec<_> = self.icons.iter().map(|icon| json!({ "src": icon })).collect();
         let entry = Entry {
             listing: json!({
@@ -140,7 +176,10 @@ impl<Details, Returns> Definition<Details, Returns> {
                 "title": self.title,
                 "description": self.description,
                 "icons": (!icons.is_empty()).then_some(icons),
+                "_meta": self.meta,
             }),
+            errors: self.errors.unwrap_or_default(),
+            is_disabled: Arc::default(),
             scopes: self.scopes,
             claims: self.claims,
             timeout: self.timeout,
@@ -160,6 +199,9 @@ impl<Details, Returns> Definition<Details, Returns> {
 pub(crate) struct Entry<Details, Returns> {
     /// As the newest revision lists it; a null member is left out.
     pub listing: Value,
+    pub errors: Errors,
+    /// Shared with the server's [`Switches`](crate::switches::Switches).
+    pub is_disabled: Arc<AtomicBool>,
     pub scopes: Vec<String>,
     pub claims: Vec<String>,
     pub timeout: Option<Duration>,
@@ -172,13 +214,30 @@ pub(crate) struct Entry<Details, Returns> {
 
 impl<Returns> Entry<(), Returns> {
     fn with<Details>(self, details: Details) -> Entry<Details, Returns> {
-        let Self { listing, scopes, claims, timeout, source, signature, handler, details: () } =
-            self;
-        Entry { listing, scopes, claims, timeout, source, signature, handler, details }
+        Entry {
+            listing: self.listing,
+            errors: self.errors,
+            is_disabled: self.is_disabled,
+            scopes: self.scopes,
+            claims: self.claims,
+            timeout: self.timeout,
+            source: self.source,
+            signature: self.signature,
+            handler: self.handler,
+            details,
+        }
     }
 }
 
 impl<Details, Returns> Entry<Details, Returns> {
+    pub fn is_enabled(&self) -> bool {
+        !self.is_disabled.load(Relaxed)
+    }
+
+    pub fn is_shown_to(&self, caller: &Caller) -> bool {
+        self.is_enabled() && caller.has_scopes(&self.scopes)
+    }
+
     /// Whether it cannot be served without knowing who calls.
     pub fn needs_caller(&self) -> bool {
         !self.scopes.is_empty() || !self.claims.is_empty() || self.signature.has_claims()

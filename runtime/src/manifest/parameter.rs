@@ -4,6 +4,7 @@ use serde_json::{Map, Value};
 
 use super::Handler;
 use crate::schema::derive::{self, Derive};
+use crate::schema::serde_view::Reader;
 use crate::schema::{close, normalise};
 
 /// One parameter of a tool, resource or prompt.
@@ -15,8 +16,8 @@ pub struct Parameter {
     pub(super) is_optional: bool,
     /// Whether `null` is a value of its own, and does not mean that it is left out.
     is_clearable: bool,
-    /// Whether the handler reads it only as its Rust type, which may then see a field's `null`.
-    pub(crate) is_typed: bool,
+    /// Set if the handler reads it only as this Rust type, which may then see a field's `null`.
+    pub(crate) reader: Option<Reader>,
     pub(super) is_strict: bool,
     pub(super) is_flattened: bool,
     pub(super) claim: Option<String>,
@@ -49,7 +50,7 @@ impl Parameter {
             keywords: Map::new(),
             is_optional: false,
             is_clearable: false,
-            is_typed: false,
+            reader: None,
             is_strict: false,
             is_flattened: false,
             claim: None,
@@ -87,7 +88,8 @@ impl Parameter {
         self
     }
 
-    /// Suggests values. The handler's one argument, `value`, is what was typed so far.
+    /// Suggests values. The handler's argument `value` is what was typed so far, and `arguments`,
+    /// if the client sent it, has the others that are filled in.
     pub fn complete(mut self, completer: Handler<Vec<String>>) -> Self {
         self.completer = Some(completer);
         self

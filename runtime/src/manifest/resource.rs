@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use catalogen_rules::{Invalid, UriTemplate};
 
-use super::{Definition, Entry, Handler};
+use super::{Definition, Entry, Handler, ResourcePage};
 use crate::Contents;
 use crate::wire::APP_MIME_TYPE;
 
@@ -16,6 +16,7 @@ pub struct ResourceDetails {
     pub(crate) mime_type: Option<String>,
     pub(crate) cache_time: Duration,
     pub(crate) is_private: bool,
+    pub(crate) lister: Option<Handler<ResourcePage>>,
 }
 
 impl Resource {
@@ -30,7 +31,13 @@ impl Resource {
         Self::with_details(
             name.into(),
             handler,
-            ResourceDetails { uri, mime_type, cache_time: Duration::ZERO, is_private: false },
+            ResourceDetails {
+                uri,
+                mime_type,
+                cache_time: Duration::ZERO,
+                is_private: false,
+                lister: None,
+            },
         )
     }
 
@@ -49,6 +56,13 @@ impl Resource {
     /// Keeps the contents out of shared caches, as happens anyway when the caller is known or read.
     pub fn private(mut self, value: bool) -> Self {
         self.details.is_private = value;
+        self
+    }
+
+    /// Lists the resources of this template at run time. The handler's one argument, `cursor`, is
+    /// absent at first, and then its own `next_cursor` as the client sends that back.
+    pub fn list(mut self, lister: Handler<ResourcePage>) -> Self {
+        self.details.lister = Some(lister);
         self
     }
 
@@ -79,6 +93,12 @@ impl Resource {
             }
         }
         let key = if template.variables().next().is_some() { "uriTemplate" } else { "uri" };
+        if details.lister.is_some() && key == "uri" {
+            return Err(Invalid::new(
+                "a URI with no `{variable}` is listed anyway",
+                "remove `list`",
+            ));
+        }
         entry.listing[key] = details.uri.clone().into();
         entry.listing["mimeType"] = details.mime_type.clone().into();
         Ok(entry.with((details, template)))

@@ -9,12 +9,14 @@ use serde_json::{Map, Value};
 use super::{Handler, Parameter, host_keys};
 use crate::schema::normalise::{self, Direction};
 use crate::schema::raw::{self, Member};
-use crate::schema::{Leniency, Validator, Violation, Violations, close};
+use crate::schema::serde_view::{Readers, SerdeView};
+use crate::schema::{Leniency, Validator, Violation, Violations, close, composed};
 use crate::{Arguments, Caller, ToolError};
 
 pub(crate) struct Signature {
     pub schema: Value,
     rules: Rules,
+    readers: Readers,
     strict: Vec<String>,
     /// JSON by name. Only parameters' own: serde applies those of types, which can vary by call.
     defaults: Vec<(String, String)>,
@@ -46,7 +48,7 @@ impl Signature {
                 let noted = object_schema(&mut parameters)?;
                 let mut schema = noted.clone();
                 normalise::remove_notes(&mut schema);
-                let is_typed = parameters.iter().all(|parameter| parameter.is_typed);
+                let is_typed = parameters.iter().all(|parameter| parameter.reader.is_some());
                 let validator = Validator::compile(if is_typed { &noted } else { &schema })?;
                 if let Some(broken) = defaults
                     .iter()
@@ -72,6 +74,7 @@ impl Signature {
         Ok(Self {
             schema,
             rules,
+            readers: readers(&parameters),
             defaults,
             strict: parameters.iter().filter(|p| p.is_strict).map(|p| p.name.clone()).collect(),
             claims: (!claims.is_empty()).then_some((claims, claim_rules)),
@@ -125,7 +128,7 @@ impl Signature {
     ) -> Result<Arguments, ToolError> {
         let mut arguments = self
             .rules
-            .check(given, leniency)
+            .check(given, leniency, &self.readers)
             .map_err(|broken| ToolError::bad_arguments(&broken))?;
         for (name, json) in &self.defaults {
             if arguments.json(name).is_none() {
@@ -196,11 +199,14 @@ impl Rules {
         &self,
         given: &[Member<'_>],
         leniency: &dyn Fn(&str) -> Leniency,
+        readers: &Readers,
     ) -> Result<Arguments, Violations> {
         match self {
-            Self::Compiled(validator) => {
-                validator.check(given, leniency).map(|checked| Arguments::of(&checked))
-            }
+            Self::Compiled(validator) => match validator.check(given, leniency) {
+                Ok(checked) if readers.take_coerced(&checked) => Ok(Arguments::of(&checked)),
+                Err(broken) if readers.is_empty() => Err(broken),
+                _ => check_with_serde(validator, given, leniency, readers),
+            },
             #[cfg(feature = "jsonschema")]
             Self::Verbatim(schema) => {
                 let checked = schema.check(&raw::object(given.iter().cloned()))?;
@@ -208,6 +214,30 @@ impl Rules {
             }
         }
     }
+}
+
+fn readers(parameters: &[Parameter]) -> Readers {
+    let named = parameters.iter().filter(|parameter| !parameter.is_flattened);
+    Readers {
+        named: named.filter_map(|p| Some((p.name.clone(), p.reader?))).collect(),
+        flattened: parameters
+            .iter()
+            .find(|parameter| parameter.is_flattened)
+            .and_then(|p| p.reader),
+    }
+}
+
+fn check_with_serde(
+    validator: &Validator,
+    given: &[Member<'_>],
+    leniency: &dyn Fn(&str) -> Leniency,
+    readers: &Readers,
+) -> Result<Arguments, Violations> {
+    let text = raw::object(given.iter().cloned());
+    let members = raw::members(&text).expect("it was made of members");
+    let serde = SerdeView::new(readers, &text, &members);
+    let checked = validator.check_with(&members, leniency, Some(&serde))?;
+    Ok(Arguments::of(&checked))
 }
 
 #[derive(Default)]
@@ -231,7 +261,10 @@ fn object_schema(parameters: &mut [Parameter]) -> Result<Value, Invalid> {
     }
     root.insert("additionalProperties".to_owned(), object.additional.unwrap_or(false.into()));
     if parameters.iter().any(Parameter::is_derived) {
-        close::definitions(&root, &mut generator);
+        let extended = close::definitions(&root, &mut generator);
+        if parameters.iter().all(Parameter::is_derived) {
+            composed::close(&mut root, &mut generator, &extended);
+        }
     }
     Ok(normalise::finish(root, generator, Direction::In))
 }

@@ -1,9 +1,9 @@
 use catalogen_rules::{Invalid, name, sentence};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use super::mirrored::{self, Mirrored};
-use super::{Definition, Entry, Handler};
+use super::{Definition, Entry, Handler, Hints};
 use crate::schema::derive;
 use crate::schema::normalise::{self, Direction};
 use crate::wire::shape::Structure;
@@ -27,6 +27,7 @@ pub enum Task {
 pub struct ToolDetails {
     hints: Map<String, Value>,
     output: Option<(Schema, SchemaGenerator)>,
+    is_unstructured: bool,
     input_schema: Option<Value>,
     confirmation: Option<String>,
     task: Option<Task>,
@@ -69,6 +70,21 @@ impl Tool {
 
     fn hint(mut self, hint: &str, value: bool) -> Self {
         self.details.hints.insert(hint.to_owned(), value.into());
+        self
+    }
+
+    /// What it says of its effects.
+    pub fn hints(&self) -> Hints {
+        Hints::of(&self.details.hints)
+    }
+
+    pub(super) fn is_task(&self) -> bool {
+        self.details.task.is_some()
+    }
+
+    /// With `false` it has no output schema, and its value is sent only once, as text.
+    pub fn structured(mut self, value: bool) -> Self {
+        self.details.is_unstructured = !value;
         self
     }
 
@@ -116,13 +132,18 @@ impl Tool {
         name::check(&self.name)?;
         let verbatim = self.details.input_schema.take();
         let (mut entry, details) = self.compile_common(verbatim)?;
-        let (structure, output_schema) =
-            details.output.map_or((Structure::None, Value::Null), output_schema);
+        let (structure, output_schema) = details
+            .output
+            .filter(|_| !details.is_unstructured)
+            .map_or((Structure::None, Value::Null), output_schema);
         entry.listing["inputSchema"] = entry.signature.schema.clone();
         entry.listing["outputSchema"] = output_schema;
         entry.listing["annotations"] = (!details.hints.is_empty()).then_some(details.hints).into();
-        entry.listing["_meta"] =
-            details.app.as_ref().map(|uri| json!({ "ui": { "resourceUri": uri } })).into();
+        if let Some(uri) = &details.app {
+            let ui = &mut entry.listing["_meta"]["ui"];
+            *ui = Some(ui.take()).filter(Value::is_object).unwrap_or_default();
+            ui["resourceUri"] = uri.as_str().into();
+        }
         if let Some(sentence) = details.confirmation {
             sentence::placeholders(&sentence)?;
             entry.handler = confirmed(entry.handler, sentence);

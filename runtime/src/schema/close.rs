@@ -22,7 +22,8 @@ pub(crate) fn records(schema: &mut Schema) {
 }
 
 /// Closes the types that `root` refers to, except those that stand beside other fields.
-pub(crate) fn definitions(root: &Schema, generator: &mut SchemaGenerator) {
+/// It returns the references to those.
+pub(crate) fn definitions(root: &Schema, generator: &mut SchemaGenerator) -> Vec<String> {
     let mut extended = Vec::new();
     for schema in generator.definitions().values().chain([root.as_value()]) {
         find_extended(schema, false, &mut extended);
@@ -34,6 +35,7 @@ pub(crate) fn definitions(root: &Schema, generator: &mut SchemaGenerator) {
             records(definition);
         }
     }
+    extended
 }
 
 /// `has_siblings` says whether a schema around this one gives the same object other fields.

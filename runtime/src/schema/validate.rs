@@ -7,11 +7,12 @@ use std::collections::HashSet;
 use std::fmt;
 
 use catalogen_rules::schema::{Node, Path, Schema, Type};
-use catalogen_rules::{Invalid, Subject, name};
+use catalogen_rules::{Constraint, Invalid, Subject, name};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::raw::{self, Member, Shallow};
+use super::serde_view::SerdeView;
 use super::slips;
 
 /// Whether to take [`slips`] such as `"3"` for 3, and `null` for an optional member that was left out.
@@ -75,14 +76,24 @@ impl Validator {
 
     /// Checks an object. `leniency` is asked about each of its members.
     pub fn check<'a>(
-        &self,
+        &'a self,
         members: &'a [Member<'_>],
         leniency: &dyn Fn(&str) -> Leniency,
+    ) -> Result<Checked<'a>, Violations> {
+        self.check_with(members, leniency, None)
+    }
+
+    /// As [`Self::check`]. With `serde`, it also takes what the Rust types do and the schema cannot show.
+    pub fn check_with<'a>(
+        &'a self,
+        members: &'a [Member<'_>],
+        leniency: &dyn Fn(&str) -> Leniency,
+        serde: Option<&'a SerdeView<'a>>,
     ) -> Result<Checked<'a>, Violations> {
         // Overlapping, recursive `anyOf`s take exponential time, so the work is capped.
         let bytes: usize = members.iter().map(|(name, json)| name.len() + json.len()).sum();
         let fuel = bytes.saturating_mul(256).saturating_add(1 << 20);
-        let mut walk = Walk { schema: &self.0, violations: Vec::new(), fuel, depth: 0 };
+        let mut walk = Walk { schema: &self.0, serde, violations: Vec::new(), fuel, depth: 0 };
         let (checked, _) = walk.object(&self.0.root, members, &ROOT, leniency);
         if walk.fuel == 0 {
             return Err(vec![
@@ -94,7 +105,13 @@ impl Validator {
 
     /// Checks a value for one member of the root object, by itself.
     pub fn check_member(&self, name: &str, json: &str, leniency: Leniency) -> Violations {
-        let mut walk = Walk { schema: &self.0, violations: Vec::new(), fuel: usize::MAX, depth: 0 };
+        let mut walk = Walk {
+            schema: &self.0,
+            serde: None,
+            violations: Vec::new(),
+            fuel: usize::MAX,
+            depth: 0,
+        };
         if let Some(node) = self.0.root.properties.get(name) {
             walk.value(node, json, &Path::Member(&ROOT, name), leniency);
         }
@@ -104,6 +121,7 @@ impl Validator {
 
 struct Walk<'c> {
     schema: &'c Schema,
+    serde: Option<&'c SerdeView<'c>>,
     violations: Violations,
     fuel: usize,
     depth: usize,
@@ -184,16 +202,30 @@ impl<'c> Walk<'c> {
             return None;
         };
         if !node.admits_type(&value) {
+            let is_own_shape =
+                leniency == Leniency::Lenient && self.is_own_shape(node, &value, json);
             if leniency == Leniency::Lenient
                 && let Some(meant) = slips::retyped(&value, json)
                 && node.admits_type_of(&meant)
             {
-                return self.own_rules(node, &meant, path, leniency).or(Some(meant));
+                // The rules hold for what is meant, even where the type wants it as it came.
+                let coerced = self.own_rules(node, &meant, path, leniency).or(Some(meant));
+                return coerced.filter(|_| !is_own_shape);
+            }
+            if is_own_shape {
+                // One in place of many is held to the rules for each. A string may be several.
+                let items = node.items.as_deref().filter(|_| !json.starts_with('"'))?;
+                return self.value(items, json, path, leniency);
             }
             self.refuse(path, format_args!("be {}", node.describe()), json);
             return None;
         }
         if !node.admits_choice(json) {
+            if let (Some(serde), Shallow::Text(name)) = (self.serde, &value)
+                && let Some(choice) = serde.choice(node, name, path)
+            {
+                return Some(choice);
+            }
             self.refuse(path, format_args!("be {}", node.describe()), json);
         }
         let subject = match &value {
@@ -203,7 +235,9 @@ impl<'c> Walk<'c> {
             _ => None,
         };
         for constraint in &node.constraints {
-            if subject.is_some_and(|subject| !constraint.admits(subject)) {
+            if subject.is_some_and(|subject| !constraint.admits(subject))
+                && !self.is_own_uri(node, constraint, json)
+            {
                 self.refuse(path, constraint, json);
             }
         }
@@ -219,6 +253,23 @@ impl<'c> Walk<'c> {
             }
             _ => None,
         }
+    }
+
+    /// Whether the Rust type reads this other shape by a `deserialize_with` or the like.
+    fn is_own_shape(&self, node: &Node, value: &Shallow<'_>, json: &str) -> bool {
+        // serde takes a list for any struct and an object for any enum, which would get round their rules.
+        let is_serdes_own = match value {
+            Shallow::List(_) => node.types.contains(&Type::Object),
+            Shallow::Object(_) => node.choices.is_some(),
+            _ => json == "null",
+        };
+        !is_serdes_own && self.serde.is_some_and(|serde| serde.approves(node, json, "[[true,{}]]"))
+    }
+
+    /// A `Url` takes more than the format does, such as letters beyond ASCII.
+    fn is_own_uri(&self, node: &Node, constraint: &Constraint, json: &str) -> bool {
+        matches!(constraint, Constraint::Format(format) if format.name == "uri")
+            && self.serde.is_some_and(|serde| serde.approves(node, json, r#""""#))
     }
 
     fn list(
@@ -252,7 +303,10 @@ impl<'c> Walk<'c> {
         members: &'a [Member<'_>],
         path: &Path<'_>,
         leniency_of: &dyn Fn(&str) -> Leniency,
-    ) -> (Checked<'a>, bool) {
+    ) -> (Checked<'a>, bool)
+    where
+        'c: 'a,
+    {
         if let Some(name) = repeated_name(members) {
             self.report(&Path::Member(path, name), format_args!("is given twice"));
         }
@@ -261,7 +315,10 @@ impl<'c> Walk<'c> {
         for (name, json) in members {
             let json = *json;
             let leniency = leniency_of(name);
-            let name = &**name;
+            let serde = self.serde.filter(|_| node.properties.get(name).is_none());
+            let field = serde.and_then(|serde| serde.field(node, name, json));
+            is_coerced |= field.is_some();
+            let name = field.unwrap_or(name);
             if json == "null"
                 && leniency != Leniency::Strict
                 && node.takes_null.iter().any(|known| known == name)

@@ -1,11 +1,18 @@
 use std::any::Any;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
+use catalogen_rules::Invalid;
 use serde_json::{Value, json};
 
-use super::{Server, Surface};
-use crate::registry::{Functions, Item, States};
-use crate::{Limits, Problem, Prompt, Resource, StartError, Tool};
+use super::{Probe, Server, Surface};
+use crate::manifest::Hooks;
+use crate::registry::{Function, Functions, Item, Methods};
+use crate::states::States;
+use crate::{
+    Call, Context, Errors, Handler, Limits, Next, Problem, Prompt, Resource, Response, StartError,
+    Tool, ToolError,
+};
 
 /// Describes a server, for a program that owns its `main`.
 ///
@@ -31,8 +38,18 @@ pub struct Builder {
     state_key: Option<String>,
     items: Vec<Item>,
     functions: Vec<Functions>,
+    methods: Vec<Function>,
     states: States,
+    errors: Errors,
+    hooks: Hooks,
+    filters: Vec<Filter>,
+    on_roots_changed: Option<Handler<()>>,
+    pub(crate) probes: Vec<(String, FindProbe)>,
 }
+
+type Filter = Box<dyn FnMut(&Tool) -> bool + Send>;
+/// A probe may need state that is supplied after it.
+type FindProbe = Box<dyn FnOnce(&States) -> Result<Probe, Invalid> + Send>;
 
 impl Builder {
     pub(super) fn new(name: String, version: String) -> Self {
@@ -44,7 +61,13 @@ impl Builder {
             state_key: None,
             items: Vec::new(),
             functions: Vec::new(),
+            methods: Vec::new(),
             states: States::default(),
+            errors: Errors::default(),
+            hooks: Hooks::default(),
+            filters: Vec::new(),
+            on_roots_changed: None,
+            probes: Vec::new(),
         }
     }
 
@@ -90,6 +113,78 @@ impl Builder {
         self
     }
 
+    /// As [`state`](Self::state), and adds the methods of its generic `#[mcp_impl]` block.
+    pub fn service<T: Methods>(mut self, service: T) -> Self {
+        self.methods.extend(T::methods());
+        self.state(service)
+    }
+
+    /// Sets what the model learns of an error that is no [`ToolError`]. An item's own choice comes first.
+    pub fn errors(mut self, errors: Errors) -> Self {
+        self.errors = errors;
+        self
+    }
+
+    /// Runs `hook` around every tool, resource and prompt, once the call has passed its checks and
+    /// any confirmation. The first hook is the outermost. It is cloned for each call.
+    ///
+    /// ```
+    /// use catalogen::{Server, ToolError};
+    ///
+    /// let builder = Server::builder("shop", "1.0.0").around(async |call, next| {
+    ///     if call.hints().destructive && !call.caller().has_scope("admin") {
+    ///         return Err(ToolError::new("Only an administrator may do this."));
+    ///     }
+    ///     eprintln!("{} {}", call.name(), call.arguments());
+    ///     next.run(call).await
+    /// });
+    /// ```
+    pub fn around<F>(
+        mut self,
+        hook: impl FnOnce(Call, Next) -> F + Clone + Send + Sync + 'static,
+    ) -> Self
+    where
+        F: Future<Output = Result<Response, ToolError>> + Send + 'static,
+    {
+        self.hooks.add(hook);
+        self
+    }
+
+    /// Disables each tool that `keep` refuses, whenever that was added. Only [`Server::enable`]
+    /// offers it again.
+    ///
+    /// ```
+    /// let builder = catalogen::Server::builder("shop", "1.0.0").retain_tools(|tool| tool.hints().read_only);
+    /// ```
+    pub fn retain_tools(mut self, keep: impl FnMut(&Tool) -> bool + Send + 'static) -> Self {
+        self.filters.push(Box::new(keep));
+        self
+    }
+
+    /// Calls `listener` when a client says that its [roots](Context::roots) have changed, as only
+    /// those before 2026-07-28 do.
+    pub fn on_roots_changed(mut self, listener: impl Fn(&Context) + Send + Sync + 'static) -> Self {
+        self.on_roots_changed = Some(Handler::blocking(move |_, context| {
+            listener(context);
+            Ok(())
+        }));
+        self
+    }
+
+    /// Has `/readyz` fail while `is_ready` says that the service or database `source` does not answer.
+    pub fn ready_when<F>(
+        mut self,
+        source: impl Into<String>,
+        is_ready: impl FnOnce() -> F + Clone + Send + Sync + 'static,
+    ) -> Self
+    where
+        F: Future<Output = bool> + Send + 'static,
+    {
+        let probe: Probe = Box::new(move || Box::pin(is_ready.clone()()));
+        self.probes.push((source.into(), Box::new(|_| Ok(probe))));
+        self
+    }
+
     /// Adds a tool.
     pub fn tool(self, tool: Tool) -> Self {
         self.item(tool.into())
@@ -122,13 +217,34 @@ impl Builder {
         Ok(self.into_surface()?.manifest())
     }
 
-    pub(super) fn into_surface(self) -> Result<Surface, StartError> {
+    pub(super) fn into_surface(mut self) -> Result<Surface, StartError> {
         let mut surface = Surface::new(&self.info, self.instructions, self.list_cache_time);
-        let annotated = Functions::define_all(&self.functions, &self.states);
-        let items = self.items.into_iter().map(Ok).chain(annotated);
-        let mut problems: Vec<_> = items
-            .filter_map(|item| item.map_err(Problem::from).and_then(|item| surface.add(item)).err())
-            .collect();
+        let annotated = Functions::define_all(&self.functions, &self.methods, &self.states);
+        let mut problems = Vec::new();
+        for item in self.items.into_iter().map(Ok).chain(annotated) {
+            let added = item.map_err(Problem::from).and_then(|mut item| {
+                item.errors().get_or_insert(self.errors);
+                self.hooks.apply(&mut item);
+                let refused = match &item {
+                    Item::Tool(tool) => (!self.filters.iter_mut().all(|keep| keep(tool)))
+                        .then(|| tool.name().to_owned()),
+                    Item::Resource(_) | Item::Prompt(_) => None,
+                };
+                surface.add(item)?;
+                if let Some(tool) = refused.and_then(|name| surface.tools.get(&name)) {
+                    tool.is_disabled.store(true, Relaxed);
+                }
+                Ok(())
+            });
+            problems.extend(added.err());
+        }
+        for (source, find) in self.probes {
+            match find(&self.states) {
+                Ok(probe) => surface.probes.push((source, probe)),
+                Err(invalid) => problems.push(invalid.into()),
+            }
+        }
+        surface.on_roots_changed = self.on_roots_changed;
         problems.extend(self.states.conflicts.into_iter().map(Problem::from));
         if problems.is_empty() {
             problems.extend(surface.finish().err());

@@ -5,12 +5,10 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::Exchange;
-use super::run::{Run, Step};
-use crate::context::RoundState;
+use crate::Arguments;
+use crate::manifest::Entry;
 use crate::schema::raw;
-use crate::shares::{Key, Upstream};
 use crate::wire::{Answer, RpcError};
-use crate::{Arguments, ToolError};
 
 const MAX_VALUES: usize = 100;
 
@@ -40,10 +38,10 @@ impl Exchange<'_> {
         let params = &self.request.params;
         let surface = self.surface;
         let caller = &self.peer.caller;
-        let Argument { name, value } = read("argument", params.argument)?;
-        let signature = match read("ref", params.reference)? {
+        let argument = read("argument", params.argument)?;
+        match read("ref", params.reference)? {
             Reference::Prompt { name } => {
-                &self.authorized(surface.prompts.find(&name, caller)?)?.signature
+                self.suggest(surface.prompts.find(&name, caller)?, argument).await
             }
             Reference::Resource { uri } => {
                 let located = || Some(surface.locate(&uri)?.0);
@@ -51,33 +49,29 @@ impl Exchange<'_> {
                     .templates
                     .find(&uri, caller)
                     .or_else(|rpc_error| located().ok_or(rpc_error))?;
-                &self.authorized(resource)?.signature
+                self.suggest(resource, argument).await
             }
-        };
+        }
+    }
+
+    async fn suggest<D, R>(
+        &self,
+        entry: &Entry<D, R>,
+        argument: Argument,
+    ) -> Result<Answer, RpcError> {
+        let Argument { name, value } = argument;
+        let signature = &self.authorized(entry)?.signature;
         let mut values = match signature.completers.get(&name) {
             None => choices(&signature.schema["properties"][&name], &value),
             Some(completer) => {
-                let context = self.context(RoundState::default());
-                let limit = self.core.limits.call_time;
-                let waited = match self
-                    .take_place(
-                        &context,
-                        Upstream { key: Key::of("completions"), limit: None },
-                        limit,
-                    )
-                    .await
-                {
-                    Ok(waited) => waited,
-                    Err(error) => return self.interrupted(&name, error.into()),
-                };
-                let typed = Arguments::of(&[("value", raw::quote(&value))]);
-                let mut run = Run::start(completer, typed, context, limit, waited);
-                match run.step().await {
-                    Step::Done(Ok(values)) => values,
-                    Step::Done(Err(error)) => return self.interrupted(&name, error.into()),
-                    Step::Asks(_) => {
-                        return Err(ToolError::internal("a completion cannot ask questions").into());
-                    }
+                let context = self.request.params.context.and_then(|json| raw::members(json.get()));
+                let mut given = context.unwrap_or_default();
+                given.retain(|(name, _)| name == "arguments");
+                let value = raw::quote(&value);
+                given.push(("value".into(), &value));
+                match self.run_aside(entry, completer, Arguments::of(&given)).await {
+                    Ok(values) => values,
+                    Err(interruption) => return self.interrupted(&name, interruption),
                 }
             }
         };

@@ -1,7 +1,6 @@
 //! Finds which revision a request speaks, and routes it to its method.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use futures_util::FutureExt as _;
 use futures_util::future::{BoxFuture, join_all};
@@ -62,6 +61,7 @@ impl Core {
                     .questions
                     .deliver(id, result.and_then(|json| serde_json::from_str(json).ok()));
             }
+            (Ok(Incoming::RootsChanged), Some(_)) => self.roots_changed(peer).boxed().await,
             _ => {}
         }
         None
@@ -109,7 +109,6 @@ impl Core {
         let mut exchange =
             Exchange { core: self, surface: &surface, request, client, peer, entry: None };
         exchange.entry = exchange.begin_entry();
-        let began = tracing::enabled!(tracing::Level::INFO).then(Instant::now);
         let cancellation =
             peer.session.as_ref().map(|session| session.requests.wait_for(request.id));
         let cancelled = async {
@@ -123,9 +122,6 @@ impl Core {
             () = cancelled => None,
             outcome = exchange.route() => Some(outcome),
         };
-        if let Some(began) = began {
-            exchange.log(outcome.as_ref(), began);
-        }
         exchange.finish_entry(outcome.as_ref());
         match outcome? {
             Ok(answer) => exchange.conclude(Reply::answer(
@@ -151,7 +147,7 @@ impl Exchange<'_> {
             "tools/call" if has_tools => self.call_tool().await,
             "tools/list" if has_tools => self.list(&surface.tools),
             "resources/read" if has_resources => self.read_resource().boxed().await,
-            "resources/list" if has_resources => self.list(&surface.resources),
+            "resources/list" if has_resources => self.list_resources().boxed().await,
             "resources/templates/list" if has_resources => self.list(&surface.templates),
             "prompts/get" if has_prompts => self.get_prompt().boxed().await,
             "prompts/list" if has_prompts => self.list(&surface.prompts),

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::Exchange;
 use super::run::{Run, Step};
-use crate::context::{Call, Dialogue, Reports, RoundState};
+use crate::context::{CallState, Dialogue, Reports, Request, RoundState};
 use crate::error::Cause;
 use crate::lock::Mutex;
 use crate::manifest::Entry;
@@ -17,7 +17,7 @@ use crate::schema::raw;
 use crate::shares::{Holder, Upstream};
 use crate::wire::shape::{self, Structure};
 use crate::wire::{Answer, Feature, Revision, RpcError, RpcErrorKind};
-use crate::{Arguments, Context, Output, ToolError};
+use crate::{Arguments, Context, Errors, Handler, Output, ToolError};
 
 /// Why a call has no result.
 pub(super) enum Interruption {
@@ -207,16 +207,27 @@ impl Exchange<'_> {
         } else {
             RoundState::default()
         };
-        let kept = entry.handler.may_ask.then(|| arguments.clone());
+        let context = Context(Arc::new(self.call_state(memo, entry.errors)));
+        self.launch(entry, &entry.handler, arguments, context).await
+    }
+
+    /// Starts `handler` under the limits of `entry`.
+    pub(super) async fn launch<D, R, T: Send + 'static>(
+        &self,
+        entry: &Entry<D, R>,
+        handler: &Handler<T>,
+        arguments: Arguments,
+        context: Context,
+    ) -> Result<Started<T>, Interruption> {
+        let kept = handler.may_ask.then(|| arguments.clone());
         let time_limit = entry.timeout.unwrap_or(self.core.limits.call_time);
-        let context = self.context(memo);
         let waited = self.take_place(&context, entry.source, time_limit).await?;
-        let run = Run::start(&entry.handler, arguments, context, time_limit, waited);
+        let run = Run::start(handler, arguments, context, time_limit, waited);
         Ok(Started { run, source: entry.source, arguments: kept })
     }
 
     /// Gives the call a place among those in flight, and returns how long it waited for one.
-    pub(super) async fn take_place(
+    async fn take_place(
         &self,
         context: &Context,
         source: Upstream,
@@ -236,7 +247,7 @@ impl Exchange<'_> {
         Ok(began.elapsed())
     }
 
-    pub(super) fn context(&self, memo: RoundState) -> Context {
+    pub(super) fn call_state(&self, memo: RoundState, errors: Errors) -> CallState {
         let meta = &self.request.params.meta;
         let log_level = match &self.peer.session {
             Some(session) if !self.is_modern() => {
@@ -247,7 +258,7 @@ impl Exchange<'_> {
         let progress_token =
             meta.progress_token().and_then(|token| serde_json::from_str(token).ok());
         let sink = Some(Arc::clone(&self.peer.sink));
-        Context(Arc::new(Call {
+        CallState {
             services: Arc::clone(&self.core.services),
             caller: Arc::clone(&self.peer.caller),
             client: self.client,
@@ -258,10 +269,24 @@ impl Exchange<'_> {
             is_personal: false.into(),
             wants_task: false.into(),
             entry: self.entry.clone(),
-        }))
+            request: Request {
+                head: self.peer.head.clone(),
+                client_info: meta.client_info.map(Box::from),
+                meta: if meta.others.is_empty() {
+                    Arguments::default()
+                } else {
+                    Arguments::of(&meta.others)
+                },
+                session: self.peer.session.as_ref().map(|session| Arc::clone(&session.state)),
+            },
+            errors,
+        }
     }
 
-    async fn finish<T: Send + 'static>(&self, mut started: Started<T>) -> Result<T, Interruption> {
+    pub(super) async fn finish<T: Send + 'static>(
+        &self,
+        mut started: Started<T>,
+    ) -> Result<T, Interruption> {
         loop {
             let questions = match started.run.step().await {
                 Step::Done(result) => return Ok(result?),
@@ -295,8 +320,15 @@ pub(super) fn tool_answer(
     revision: Revision,
 ) -> Result<Answer, RpcError> {
     Ok(match result {
-        Ok(output) => Answer::complete(shape::tool_result(output, structure, revision)),
-        Err(error) => Answer::tool_error(&explain(name, error, revision)?),
+        Ok(Output { data, blocks, meta }) => {
+            Answer::complete(shape::tool_result(data, blocks, structure, revision))
+                .with_meta(meta.as_deref())
+        }
+        Err(mut error) => {
+            let blocks = std::mem::take(&mut error.blocks);
+            let json = shape::tool_error(explain(name, error, revision)?, blocks, revision);
+            Answer { is_tool_error: true, ..Answer::complete(json) }
+        }
     })
 }
 
@@ -304,7 +336,7 @@ pub(super) fn tool_answer(
 fn explain(name: &str, error: ToolError, revision: Revision) -> Result<String, RpcError> {
     match &error.cause {
         Cause::Panic => Err(logged(name, &error)),
-        Cause::Internal => Ok(logged(name, &error).message),
+        Cause::Foreign | Cause::Internal => Ok(logged(name, &error).message),
         Cause::BadAnswer if revision.has(Feature::Stateless) => {
             Err(RpcError::bad_params(error.message))
         }
@@ -316,5 +348,5 @@ fn explain(name: &str, error: ToolError, revision: Revision) -> Result<String, R
 }
 
 fn logged(name: &str, error: &ToolError) -> RpcError {
-    ToolError::internal(format!("`{name}` failed: {error}")).into()
+    ToolError::caused_by(Cause::Internal, format!("`{name}` failed: {error}")).into()
 }

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Exchange, Session};
+use crate::ClientInfo;
 use crate::wire::{Answer, Client, Revision, RpcError, shape};
 
 impl Exchange<'_> {
@@ -19,7 +20,10 @@ impl Exchange<'_> {
         let revision = Revision::legacy(wanted).unwrap_or(Revision::NEWEST_LEGACY);
         let abilities =
             params.capabilities.as_ref().map(|declared| declared.abilities()).unwrap_or_default();
-        *self.session()?.client.lock() = Some(Client { revision, abilities });
+        let session = self.session()?;
+        *session.client.lock() = Some(Client { revision, abilities });
+        *session.state.client_info.lock() =
+            params.client_info.and_then(|json| ClientInfo::parse(json.get()));
         let mut result = self.introduction(revision);
         result["protocolVersion"] = revision.name().into();
         result["serverInfo"] =

@@ -41,8 +41,8 @@ impl<D, R> Listing<Entry<D, R>> {
 
     /// As [`Self::get`], with an error that suggests only what the caller may see.
     pub(super) fn find(&self, key: &str, caller: &Caller) -> Result<&Entry<D, R>, RpcError> {
-        self.get(key).ok_or_else(|| {
-            let visible = self.iter().filter(|(_, entry)| caller.has_scopes(&entry.scopes));
+        self.get(key).filter(|entry| entry.is_enabled()).ok_or_else(|| {
+            let visible = self.iter().filter(|(_, entry)| entry.is_shown_to(caller));
             let advice = name::suggest(key, visible.map(|(key, _)| key.as_str()));
             RpcError::bad_params(format!(
                 "`{}` is not among the {}; {advice}",
@@ -69,7 +69,8 @@ impl<D, R> Listing<Entry<D, R>> {
 
     /// The items as a client gets them.
     fn serialize(&self, revision: Revision) -> Vec<String> {
-        let with_hints = |(mut item, entry): (Value, &Entry<D, R>)| {
+        let with_hints = |entry: &Entry<D, R>| {
+            let mut item = shape::trimmed(&entry.listing, revision);
             if let Some(schema) =
                 item.get_mut("inputSchema").filter(|_| !entry.signature.is_verbatim())
             {
@@ -77,17 +78,51 @@ impl<D, R> Listing<Entry<D, R>> {
             }
             item.to_string()
         };
-        self.items(revision).into_iter().zip(self.entries.values()).map(with_hints).collect()
+        self.entries.values().map(with_hints).collect()
     }
 
     pub(super) fn items(&self, revision: Revision) -> Vec<Value> {
-        self.entries.values().map(|entry| shape::trimmed(&entry.listing, revision)).collect()
+        let enabled = self.entries.values().filter(|entry| entry.is_enabled());
+        enabled.map(|entry| shape::trimmed(&entry.listing, revision)).collect()
     }
 }
 
+/// Some of a list's items as JSON, and the cursor that leads on.
+pub(super) struct Page<'a> {
+    pub items: Vec<&'a str>,
+    pub next: Option<String>,
+}
+
+impl Page<'_> {
+    pub fn to_json(&self, member: &str) -> String {
+        let length: usize = self.items.iter().map(|item| item.len() + 1).sum();
+        let mut json = String::with_capacity(length + 256);
+        json.extend(["{\"", member, "\":["]);
+        for (index, item) in self.items.iter().enumerate() {
+            json.extend([if index == 0 { "" } else { "," }, item]);
+        }
+        json.push(']');
+        if let Some(next) = &self.next {
+            json.extend([r#","nextCursor":""#, next, "\""]);
+        }
+        json + "}"
+    }
+}
+
+pub(super) fn invalid_cursor() -> RpcError {
+    RpcError::bad_params("Invalid cursor; list again from the start")
+}
+
 impl Exchange<'_> {
-    /// A cursor is the key of its page's first item, so it holds across replicas and reloads.
     pub(super) fn list<D, R>(&self, listing: &Listing<Entry<D, R>>) -> Result<Answer, RpcError> {
+        Ok(self.cacheable_list(self.page(listing)?.to_json(listing.member)))
+    }
+
+    /// A cursor is the key of its page's first item, so it holds across replicas and reloads.
+    pub(super) fn page<'l, D, R>(
+        &self,
+        listing: &'l Listing<Entry<D, R>>,
+    ) -> Result<Page<'l>, RpcError> {
         let revision = self.client.revision;
         let caller = &self.peer.caller;
         let first = match &self.request.params.cursor {
@@ -97,27 +132,16 @@ impl Exchange<'_> {
                 .filter(|key| {
                     listing.get(key).is_some_and(|entry| caller.has_scopes(&entry.scopes))
                 })
-                .ok_or_else(|| RpcError::bad_params("Invalid cursor; list again from the start"))?,
+                .ok_or_else(invalid_cursor)?,
         };
         let serialized =
             listing.serialized[revision as usize].get_or_init(|| listing.serialize(revision));
         let mut visible = (listing.iter().zip(serialized))
             .skip_while(|((key, _), _)| **key < first)
-            .filter(|((_, entry), _)| caller.has_scopes(&entry.scopes));
-        let page: Vec<&str> =
+            .filter(|((_, entry), _)| entry.is_shown_to(caller));
+        let items =
             visible.by_ref().take(self.core.limits.page_size).map(|(_, item)| &**item).collect();
-        let mut json =
-            String::with_capacity(page.iter().map(|item| item.len() + 1).sum::<usize>() + 256);
-        json.extend(["{\"", listing.member, "\":["]);
-        for (index, item) in page.into_iter().enumerate() {
-            json.extend([if index == 0 { "" } else { "," }, item]);
-        }
-        json.push(']');
-        if let Some(((next, _), _)) = visible.next() {
-            json.extend([r#","nextCursor":""#, &URL_SAFE_NO_PAD.encode(next), "\""]);
-        }
-        json.push('}');
-        Ok(self.cacheable_list(json))
+        Ok(Page { items, next: visible.next().map(|((key, _), _)| URL_SAFE_NO_PAD.encode(key)) })
     }
 
     pub(super) fn cacheable_list(&self, json: String) -> Answer {

@@ -1,5 +1,6 @@
 //! The protocol core: from a message to the messages that answer it, with no I/O of its own.
 
+mod aside;
 mod builder;
 mod completion;
 mod dispatch;
@@ -7,6 +8,7 @@ mod invoke;
 mod lifecycle;
 mod listing;
 mod record;
+mod resources;
 mod rounds;
 mod run;
 mod session;
@@ -20,17 +22,17 @@ use std::sync::{Arc, OnceLock};
 use serde_json::Value;
 use tokio::sync::{Notify, SetOnce};
 
-use crate::context::Services;
-use crate::journal::{self, Journal};
+use crate::context::{Head, Services};
+use crate::journal::Journal;
 use crate::lock::Mutex;
 use crate::seal::Sealer;
 use crate::shares::{Key, Shares};
 use crate::wire::{Client, MessageSink, Request};
-use crate::{Caller, Limits, Notifier, StartError, store};
+use crate::{Caller, Limits, Notifier, StartError, ToolError, observe, store};
 
 pub use builder::Builder;
 pub(crate) use session::Session;
-pub(crate) use surface::Surface;
+pub(crate) use surface::{Probe, Surface};
 
 /// A server that is ready to serve. Clones are the same server.
 #[derive(Clone)]
@@ -59,6 +61,8 @@ pub(crate) struct Peer {
     /// Whose share of the limits it uses. Absent where callers cannot be told apart.
     pub share: Option<Key>,
     pub sink: Arc<dyn MessageSink>,
+    /// Absent on stdio.
+    pub head: Option<Arc<Head>>,
 }
 
 /// One request, with all that serving it needs.
@@ -68,8 +72,8 @@ struct Exchange<'a> {
     request: &'a Request<'a>,
     client: Client,
     peer: &'a Peer,
-    /// Its line in the journal, if there is one.
-    entry: Option<Arc<journal::Entry>>,
+    /// What is recorded of it, if anything.
+    entry: Option<Arc<observe::Entry>>,
 }
 
 impl Server {
@@ -89,9 +93,11 @@ impl Server {
             store: store::from_env(&surface.name)?,
             sealer: Sealer::from_env(&surface.name, state_key)?,
             notifier: Notifier::default(),
+            switches: Default::default(),
             answer_time: limits.answer_time,
             trusts_approval: crate::settings::trusts_approval()?,
         };
+        surface.connect(&services.switches);
         Ok(Self(Arc::new(Core {
             surface: Mutex::new(surface.into()),
             services: services.into(),
@@ -107,12 +113,24 @@ impl Server {
 
     /// Offers what `builder` describes from now on, and tells clients. Calls in flight go on.
     pub fn replace(&self, builder: Builder) -> Result<(), StartError> {
-        *self.0.surface.lock() = builder.into_surface()?.into();
+        let surface = builder.into_surface()?;
+        surface.connect(&self.0.services.switches);
+        *self.0.surface.lock() = surface.into();
         let notifier = self.notifier();
         notifier.tools_changed();
         notifier.resources_changed();
         notifier.prompts_changed();
         Ok(())
+    }
+
+    /// Offers a tool that was disabled or not retained, and tells clients. It fails for an unknown name.
+    pub fn enable(&self, tool: &str) -> Result<(), ToolError> {
+        self.0.services.switch(tool, true)
+    }
+
+    /// Stops listing a tool and taking calls to it, and tells clients. Calls in flight go on.
+    pub fn disable(&self, tool: &str) -> Result<(), ToolError> {
+        self.0.services.switch(tool, false)
     }
 
     /// Tells clients about changed lists and resources.

@@ -1,10 +1,12 @@
 //! What outlives one message: a stdio process, or an old-era HTTP session.
 
 use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
 use serde_json::Value;
 use tokio::sync::{SetOnce, oneshot};
 
+use crate::context::SessionState;
 use crate::lock::Mutex;
 use crate::wire::{Client, LogLevel};
 
@@ -12,11 +14,12 @@ use crate::wire::{Client, LogLevel};
 pub(crate) struct Session {
     /// Set by `initialize`.
     pub client: Mutex<Option<Client>>,
+    pub state: Arc<SessionState>,
     pub log_level: Mutex<Option<LogLevel>>,
     pub subscribed: Mutex<HashSet<String>>,
     pub ended: SetOnce<()>,
     #[cfg(feature = "http")]
-    pub stream_replaced: std::sync::Arc<tokio::sync::Notify>,
+    pub stream_replaced: Arc<tokio::sync::Notify>,
     /// The client's requests in flight, which it may cancel.
     pub requests: Waiting<()>,
     /// Our questions in flight; `None` arrives for an error.

@@ -4,13 +4,15 @@ use std::cmp::Reverse;
 use std::time::Duration;
 
 use catalogen_rules::Invalid;
+use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
 
 use super::listing::Listing;
 use crate::manifest::{PromptEntry, ResourceEntry, ToolEntry};
 use crate::registry::Item;
+use crate::switches::Switches;
 use crate::wire::{self, Revision, shape};
-use crate::{ItemKind, Problem};
+use crate::{Handler, ItemKind, Problem};
 
 pub(crate) struct Surface {
     pub name: String,
@@ -27,7 +29,12 @@ pub(crate) struct Surface {
     template_order: Vec<(catalogen_rules::UriTemplate, String)>,
     /// The items that cannot be served without knowing the caller, each with its scopes.
     pub restricted: Vec<(String, Vec<String>)>,
+    pub on_roots_changed: Option<Handler<()>>,
+    pub probes: Vec<(String, Probe)>,
 }
+
+/// Says whether a service or a database that the server depends on answers.
+pub(crate) type Probe = Box<dyn Fn() -> BoxFuture<'static, bool> + Send + Sync>;
 
 /// A resource, with the values of its template's variables.
 pub(super) type Located<'a> = (&'a ResourceEntry, Vec<(&'a str, String)>);
@@ -51,7 +58,13 @@ impl Surface {
             templates: Listing::new("resourceTemplates"),
             template_order: Vec::new(),
             restricted: Vec::new(),
+            on_roots_changed: None,
+            probes: Vec::new(),
         }
+    }
+
+    pub(super) fn connect(&self, switches: &Switches) {
+        switches.connect(self.tools.iter().map(|(name, tool)| (name, &tool.is_disabled)));
     }
 
     /// The scopes of the items that only read.

@@ -5,16 +5,19 @@ pub(crate) mod guard;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, IsTerminal, Read, Write};
 use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Condvar, PoisonError};
 use std::task::{Context, Waker};
+use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 
 use crate::executor::{self, Executor};
 use crate::lock::Mutex;
 use crate::server::{Core, Peer, Session};
+use crate::signal::Stop;
 use crate::wire::{MessageSink, RpcError};
-use crate::{Caller, Options, Server, StartError, settings};
+use crate::{Caller, Server, StartError};
 
 const BUFFER_BYTES: usize = 64 << 10;
 /// Reading pauses while the requests in flight take as many bytes as this many of the largest messages.
@@ -23,10 +26,8 @@ const BACKLOG_MESSAGES: usize = 8;
 const REQUEST_BYTES: usize = 4 << 10;
 
 impl Server {
-    /// Serves on stdin and stdout until the input ends and the calls in flight are answered.
-    pub fn serve_stdio(&self) -> Result<(), StartError> {
-        settings::start_logging()?;
-        self.open_journal(&Options::default())?;
+    /// Serves until the input ends or `stop` completes, and the calls in flight are answered.
+    pub(crate) fn serve_streams(&self, stop: Stop) -> Result<(), StartError> {
         let streams = guard::protocol_streams()?;
         let output =
             Arc::new(Output(Mutex::new(BufWriter::with_capacity(BUFFER_BYTES, streams.output))));
@@ -42,16 +43,26 @@ impl Server {
             caller: Caller::from_env().into(),
             share: None,
             sink: output.clone(),
+            head: None,
         };
         executor::workers().spawn(self.0.notify_legacy(session, peer.sink.clone()));
-        let shared =
-            Arc::new(Shared { core: self.0.clone(), peer, output, backlog: Backlog::default() });
+        let shared = Arc::new(Shared {
+            core: self.0.clone(),
+            peer,
+            output,
+            backlog: Backlog::default(),
+            is_waiting: false.into(),
+            is_stopping: false.into(),
+        });
         let mut reader = Reader {
             input: BufReader::with_capacity(BUFFER_BYTES, streams.input),
             shared: shared.clone(),
             current: None,
         };
-        Executor::run(move |executor| reader.take_turn(executor));
+        let executor = Executor::new(move |executor| reader.take_turn(executor));
+        let stopping = executor::workers().spawn(shared.clone().end_at(stop, executor.clone()));
+        executor.run();
+        stopping.abort();
         self.close();
         shared.backlog.wait_until_at_most(0);
         Ok(())
@@ -63,6 +74,21 @@ struct Shared {
     peer: Peer,
     output: Arc<Output>,
     backlog: Backlog,
+    /// Whether the reader waits for input, and so has no request in hand.
+    is_waiting: AtomicBool,
+    is_stopping: AtomicBool,
+}
+
+impl Shared {
+    /// A read cannot be interrupted, so the reader is left waiting, and serves nothing that it gets.
+    async fn end_at(self: Arc<Self>, stop: Stop, executor: Arc<Executor>) {
+        stop.await;
+        self.is_stopping.store(true, SeqCst);
+        while !self.is_waiting.load(SeqCst) {
+            tokio::time::sleep(Duration::from_millis(5)).await;
+        }
+        executor.end();
+    }
 }
 
 struct Output(Mutex<BufWriter<File>>);
@@ -167,7 +193,7 @@ impl Reader {
 
     /// The next line that is neither blank nor too long.
     fn next_line(&mut self) -> io::Result<Option<Vec<u8>>> {
-        let Shared { core, peer, output, .. } = &*self.shared;
+        let Shared { core, peer, output, is_waiting, is_stopping, .. } = &*self.shared;
         let limit = core.limits.message_bytes;
         loop {
             let mut line = Vec::new();
@@ -178,7 +204,11 @@ impl Reader {
                 self.input.consume(line.len());
             } else {
                 output.flush();
-                if self.input.by_ref().take(limit as u64 + 1).read_until(b'\n', &mut line)? == 0 {
+                is_waiting.store(true, SeqCst);
+                let length =
+                    self.input.by_ref().take(limit as u64 + 1).read_until(b'\n', &mut line)?;
+                is_waiting.store(false, SeqCst);
+                if length == 0 || is_stopping.load(SeqCst) {
                     return Ok(None);
                 }
             }

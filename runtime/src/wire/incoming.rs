@@ -3,9 +3,10 @@
 use std::fmt;
 
 use serde::de::{Error, IgnoredAny, MapAccess, SeqAccess, Unexpected, Visitor};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
+use super::meta::{Declared, LogLevel, Meta};
 use super::{RpcError, RpcErrorKind};
 use crate::schema::raw::{self, Member, Object, Text};
 
@@ -14,6 +15,7 @@ pub(crate) enum Incoming<'a> {
     Request(Request<'a>),
     /// `notifications/cancelled`, with the id of the request as JSON.
     Cancellation(&'a str),
+    RootsChanged,
     OtherNotification,
     /// The client's answer to one of our requests; `None` if it is an error.
     Response {
@@ -46,10 +48,12 @@ pub(crate) struct Params<'a> {
     pub task_id: Option<Text<'a>>,
     pub protocol_version: Option<Text<'a>>,
     pub capabilities: Option<Declared>,
+    pub client_info: Option<&'a RawValue>,
     pub level: Option<LogLevel>,
     #[serde(rename = "ref")]
     pub reference: Option<&'a RawValue>,
     pub argument: Option<&'a RawValue>,
+    pub context: Option<&'a RawValue>,
     pub notifications: Option<&'a RawValue>,
     request_id: Option<&'a RawValue>,
 }
@@ -89,109 +93,6 @@ impl<'de: 'a, 'a> Visitor<'de> for Given<'a> {
     }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-pub(crate) struct Meta<'a> {
-    #[serde(rename = "io.modelcontextprotocol/protocolVersion")]
-    pub protocol_version: Option<Text<'a>>,
-    #[serde(rename = "io.modelcontextprotocol/clientCapabilities")]
-    pub capabilities: Option<Declared>,
-    #[serde(rename = "io.modelcontextprotocol/logLevel")]
-    pub log_level: Option<LogLevel>,
-    #[serde(rename = "progressToken")]
-    progress_token: Option<&'a RawValue>,
-    traceparent: Option<Text<'a>>,
-}
-
-impl Meta<'_> {
-    /// As JSON.
-    pub fn progress_token(&self) -> Option<&str> {
-        self.progress_token.map(RawValue::get).filter(|token| is_id(token))
-    }
-
-    pub fn trace_id(&self) -> Option<&str> {
-        let id = self.traceparent.as_ref()?.split('-').nth(1)?;
-        (id.len() == 32 && id.bytes().all(|digit| digit.is_ascii_hexdigit())).then_some(id)
-    }
-
-    /// The revision's name and the capabilities, which every modern request must carry.
-    pub fn required(&self) -> Result<(&str, Abilities), RpcError> {
-        match (&self.protocol_version, &self.capabilities) {
-            (Some(version), Some(declared)) => Ok((version, declared.abilities())),
-            _ => Err(RpcErrorKind::BadMeta.because(
-                "`params._meta` needs `io.modelcontextprotocol/protocolVersion` and \
-                 `io.modelcontextprotocol/clientCapabilities`; older clients send `initialize` first",
-            )),
-        }
-    }
-}
-
-/// How severe a message to the client's log is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[allow(missing_docs, reason = "these are the syslog levels")]
-pub enum LogLevel {
-    Debug,
-    Info,
-    Notice,
-    Warning,
-    Error,
-    Critical,
-    Alert,
-    Emergency,
-}
-
-/// Capabilities as a client declares them.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(crate) struct Declared {
-    elicitation: Option<Modes>,
-    sampling: Option<IgnoredAny>,
-    roots: Option<IgnoredAny>,
-    extensions: Option<Extensions>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Modes {
-    form: Option<IgnoredAny>,
-    url: Option<IgnoredAny>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Extensions {
-    #[serde(rename = "io.modelcontextprotocol/tasks")]
-    tasks: Option<IgnoredAny>,
-    #[serde(rename = "io.modelcontextprotocol/ui")]
-    apps: Option<IgnoredAny>,
-}
-
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Abilities {
-    pub forms: bool,
-    pub urls: bool,
-    pub sampling: bool,
-    pub roots: bool,
-    pub tasks: bool,
-    pub apps: bool,
-}
-
-impl Declared {
-    pub fn abilities(&self) -> Abilities {
-        let modes = self.elicitation.as_ref();
-        let extensions = self.extensions.as_ref();
-        Abilities {
-            forms: modes.is_some_and(|modes| modes.form.is_some() || modes.url.is_none()),
-            urls: modes.is_some_and(|modes| modes.url.is_some()),
-            sampling: self.sampling.is_some(),
-            roots: self.roots.is_some(),
-            tasks: extensions.is_some_and(|extensions| extensions.tasks.is_some()),
-            apps: extensions.is_some_and(|extensions| extensions.apps.is_some()),
-        }
-    }
-}
-
 #[derive(Deserialize)]
 #[serde(bound(deserialize = "'de: 'a, P: Deserialize<'de>"))]
 struct Envelope<'a, P> {
@@ -209,7 +110,7 @@ fn even_null<'de, D: Deserializer<'de>>(json: D) -> Result<Option<&'de RawValue>
     Deserialize::deserialize(json).map(Some)
 }
 
-fn is_id(json: &str) -> bool {
+pub(super) fn is_id(json: &str) -> bool {
     json.starts_with('"') || json.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-')
 }
 
@@ -292,6 +193,7 @@ impl<'a> Envelope<'a, Params<'a>> {
                 Some(id) if &*method == "notifications/cancelled" => {
                     Incoming::Cancellation(id.get())
                 }
+                _ if &*method == "notifications/roots/list_changed" => Incoming::RootsChanged,
                 _ => Incoming::OtherNotification,
             }),
             (None, id) if self.result.is_some() || self.error.is_some() => Ok(Incoming::Response {

@@ -1,6 +1,7 @@
 //! The protocol's messages: reading them, writing them, and how revisions differ.
 
 mod incoming;
+mod meta;
 mod revision;
 mod rpc_error;
 pub(crate) mod shape;
@@ -9,11 +10,13 @@ use std::fmt::Write as _;
 
 use serde_json::{Value, json};
 
-pub use incoming::LogLevel;
-pub(crate) use incoming::{Abilities, Incoming, Request, Unreadable};
+pub(crate) use incoming::{Incoming, Request, Unreadable};
+pub(crate) use meta::Abilities;
+pub use meta::LogLevel;
 pub(crate) use revision::{Feature, Revision};
 pub(crate) use rpc_error::{RpcError, RpcErrorKind};
 
+const SERVER_INFO: &str = "io.modelcontextprotocol/serverInfo";
 pub(crate) const TASKS_EXTENSION: &str = "io.modelcontextprotocol/tasks";
 pub(crate) const APPS_EXTENSION: &str = "io.modelcontextprotocol/ui";
 pub(crate) const APP_MIME_TYPE: &str = "text/html;profile=mcp-app";
@@ -52,20 +55,27 @@ impl Answer {
         Self { json, result_type, meta: String::new(), is_tool_error: false }
     }
 
-    pub fn tool_error(message: &str) -> Self {
-        Self { is_tool_error: true, ..Self::complete(shape::tool_error(message)) }
+    /// Adds the members of a handler's `_meta`.
+    pub fn with_meta(mut self, meta: Option<&Value>) -> Self {
+        let members = meta.and_then(Value::as_object).into_iter().flatten();
+        for (key, value) in members.filter(|(key, _)| *key != SERVER_INFO) {
+            let _ = write!(self.meta, "{}:{value},", crate::schema::raw::quote(key));
+        }
+        self
     }
 
     /// Appends the whole result. `server_info` is JSON.
     pub fn write(&self, out: &mut String, revision: Revision, server_info: &str) {
-        if !revision.has(Feature::Stateless) {
-            return out.push_str(&self.json);
-        }
         let open = &self.json[..self.json.len() - 1];
         let comma = if open == "{" { "" } else { "," };
-        let server_key = r#""io.modelcontextprotocol/serverInfo":"#;
-        out.extend([open, comma, r#""resultType":""#, self.result_type, r#"","_meta":{"#]);
-        out.extend([&self.meta, server_key, server_info, "}}"]);
+        if revision.has(Feature::Stateless) {
+            out.extend([open, comma, r#""resultType":""#, self.result_type, r#"","_meta":{"#]);
+            out.extend([&self.meta, "\"", SERVER_INFO, "\":", server_info, "}}"]);
+        } else if let Some(members) = self.meta.strip_suffix(',') {
+            out.extend([open, comma, r#""_meta":{"#, members, "}}"]);
+        } else {
+            out.push_str(&self.json);
+        }
     }
 }
 

@@ -36,7 +36,7 @@ impl RpcErrorKind {
         RpcError { kind: self, message: message.into(), data: None }
     }
 
-    fn code(self) -> i32 {
+    pub fn code(self) -> i32 {
         match self {
             Self::BadJson => -32700,
             Self::BadEnvelope => -32600,

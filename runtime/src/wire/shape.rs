@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Feature, Revision};
-use crate::content::{Block, Content, Message, Output, Returned};
+use crate::content::{Block, Content, Message};
 use crate::schema::raw;
 
 pub(crate) fn to_json(value: &impl Serialize) -> String {
@@ -41,42 +41,48 @@ pub(crate) enum Structure {
     Wrapped,
 }
 
-pub(crate) fn tool_result(output: Output, structure: Structure, revision: Revision) -> String {
-    let value = match output.0 {
-        Returned::Blocks(blocks) => {
-            let blocks: Vec<_> =
-                blocks.into_iter().map(|content| block(content, revision)).collect();
-            return format!(r#"{{"content":{}}}"#, to_json(&blocks));
-        }
-        Returned::Json(value) if structure == Structure::None && value == "null" => {
-            r#""Done.""#.to_owned()
-        }
+pub(crate) fn tool_result(
+    data: Option<String>,
+    blocks: Vec<Content>,
+    structure: Structure,
+    revision: Revision,
+) -> String {
+    let value = match data {
+        None => return format!(r#"{{"content":[{}]}}"#, joined(blocks, revision)),
+        Some(value) if structure == Structure::None && value == "null" => r#""Done.""#.to_owned(),
         // Raw values can bring line breaks, which would split a message on stdio.
-        Returned::Json(value) if memchr::memchr(b'\n', value.as_bytes()).is_some() => {
+        Some(value) if memchr::memchr(b'\n', value.as_bytes()).is_some() => {
             value.replace(['\n', '\r'], " ")
         }
-        Returned::Json(value) => value,
+        Some(value) => value,
     };
     let (open, close) =
         if structure == Structure::Wrapped { (r#"{"result":"#, "}") } else { ("", "") };
+    let is_structured = structure != Structure::None && revision.has(Feature::StructuredOutput);
+    let has_own_text = blocks.iter().any(|content| matches!(content.block, Block::Text { .. }));
     let mut json = String::with_capacity(value.len() * 9 / 4 + 128);
-    json.push_str(r#"{"content":[{"type":"text","text":"#);
-    if value.starts_with('"') {
-        json.push_str(&value);
-    } else {
-        let quoted = raw::quote(&value);
-        let open = if open.is_empty() { "\"" } else { r#""{\"result\":"# };
-        json.extend([open, &quoted[1..quoted.len() - 1], close, "\""]);
+    json.push_str(r#"{"content":["#);
+    if !(is_structured && has_own_text) {
+        json.push_str(r#"{"type":"text","text":"#);
+        if value.starts_with('"') {
+            json.push_str(&value);
+        } else {
+            let quoted = raw::quote(&value);
+            let open = if open.is_empty() { "\"" } else { r#""{\"result\":"# };
+            json.extend([open, &quoted[1..quoted.len() - 1], close, "\""]);
+        }
+        json.push_str(if blocks.is_empty() { "}" } else { "}," });
     }
-    json.push_str("}]");
-    if structure != Structure::None && revision.has(Feature::StructuredOutput) {
+    json.extend([&joined(blocks, revision), "]"]);
+    if is_structured {
         json.extend([r#","structuredContent":"#, open, &value, close]);
     }
     json + "}"
 }
 
-pub(crate) fn tool_error(message: &str) -> String {
-    format!(r#"{{"content":[{{"type":"text","text":{}}}],"isError":true}}"#, raw::quote(message))
+pub(crate) fn tool_error(message: String, mut blocks: Vec<Content>, revision: Revision) -> String {
+    blocks.insert(0, Content::text(message));
+    format!(r#"{{"content":[{}],"isError":true}}"#, joined(blocks, revision))
 }
 
 pub(crate) fn prompt_result(
@@ -84,23 +90,23 @@ pub(crate) fn prompt_result(
     messages: Vec<Message>,
     revision: Revision,
 ) -> String {
-    #[derive(Serialize)]
-    struct Shaped {
-        role: &'static str,
-        content: Block,
-    }
-
-    let shape =
-        |message: Message| Shaped { role: message.role, content: block(message.content, revision) };
-    let messages = to_json(&messages.into_iter().map(shape).collect::<Vec<_>>());
+    let shape = |Message { role, content }| {
+        format!(r#"{{"role":"{role}","content":{}}}"#, block(content, revision))
+    };
+    let messages = Vec::from_iter(messages.into_iter().map(shape)).join(",");
     match description {
-        Some(text) => format!(r#"{{"description":{},"messages":{messages}}}"#, raw::quote(text)),
-        None => format!(r#"{{"messages":{messages}}}"#),
+        Some(text) => format!(r#"{{"description":{},"messages":[{messages}]}}"#, raw::quote(text)),
+        None => format!(r#"{{"messages":[{messages}]}}"#),
     }
 }
 
-fn block(content: Content, revision: Revision) -> Block {
-    match content.0 {
+/// With commas between them.
+fn joined(blocks: Vec<Content>, revision: Revision) -> String {
+    Vec::from_iter(blocks.into_iter().map(|content| block(content, revision))).join(",")
+}
+
+fn block(content: Content, revision: Revision) -> String {
+    let mut json = to_json(&match content.block {
         Block::Audio { mime_type, .. } if !revision.has(Feature::Audio) => {
             Block::Text { text: format!("[{mime_type} audio, which this client cannot receive]") }
         }
@@ -108,7 +114,14 @@ fn block(content: Content, revision: Revision) -> Block {
             Block::Text { text: format!("{name}: {uri}") }
         }
         block => block,
+    });
+    for name in ["annotations", "_meta"] {
+        if let Some(note @ Value::Object(_)) = content.notes.as_ref().map(|notes| &notes[name]) {
+            json.pop();
+            json += &format!(r#","{name}":{note}}}"#);
+        }
     }
+    json
 }
 
 /// Adds cache hints to a result that has other members.

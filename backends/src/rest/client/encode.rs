@@ -10,6 +10,7 @@ use super::body::BodyPermit;
 use super::secrets::{Secrets, set_header};
 use super::styles::{self, Pairs};
 use super::{Service, clear, graphql, multipart};
+use crate::caller::Propagator;
 use crate::rest::placeholder::{self, Part};
 use crate::rest::{Body, Pattern, Request, Style};
 use crate::{Argument, Caller, Error, caller};
@@ -22,6 +23,7 @@ pub(super) struct Prepared {
     /// The caller's token, if the service takes one that is made from it.
     pub subject: Option<String>,
     pub body_permit: BodyPermit,
+    pub propagator: Option<Propagator>,
     pub is_write: bool,
     pub is_idempotent: bool,
 }
@@ -70,6 +72,7 @@ impl Prepared {
             secrets,
             subject: service.credentials.subject(caller)?,
             body_permit: BodyPermit::new(service.large_answers.clone()),
+            propagator: caller.propagator(),
             is_write: idempotency_key.is_some(),
             is_idempotent: operation.idempotent.unwrap_or(method.is_idempotent()),
         })

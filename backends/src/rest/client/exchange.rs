@@ -2,14 +2,16 @@
 
 use std::time::Duration;
 
-use reqwest::header::{CONTENT_LENGTH, CONTENT_TYPE, LOCATION};
+use reqwest::header::{CONTENT_LENGTH, CONTENT_TYPE, HeaderName, LOCATION};
 use reqwest::{Method, Request, Response, StatusCode, Url};
 
 use super::encode::Prepared;
 use super::response::{Reply, retry_after};
 use super::{Plan, Service, page};
-use crate::Error;
+use crate::caller::Propagator;
 use crate::outcome::{Failure, Outcome};
+use crate::rest::Pattern;
+use crate::{Error, trace};
 
 const FIRST_BACK_OFF: Duration = Duration::from_millis(200);
 const MAX_WAIT: Duration = Duration::from_secs(10);
@@ -38,7 +40,8 @@ impl Service {
                 &mut prepared.secrets,
             );
             applied.await.map_err(|error| outcome.because(error))?;
-            let sent = self.client.execute(authorized).await;
+            let resends = redirects + retries as usize;
+            let sent = self.send(authorized, operation, resends, prepared.propagator).await;
             let status = sent.as_ref().ok().map(Response::status);
             tracing::debug!("`{}`: {} gave {status:?}", self.name, self.outline(request));
 
@@ -72,6 +75,27 @@ impl Service {
             }
             retries += 1;
         }
+    }
+
+    async fn send(
+        &self,
+        mut request: Request,
+        operation: &Plan,
+        resends: usize,
+        propagator: Option<Propagator>,
+    ) -> reqwest::Result<Response> {
+        let path = operation.paths().into_iter().find_map(|(_, path)| path);
+        let span = trace::request(&self.name, &request, path.map_or("", Pattern::as_str), resends);
+        if let Some(propagate) = propagator.filter(|_| !span.is_disabled()) {
+            for (name, value) in propagate(&span) {
+                if let (Ok(name), Ok(value)) = (HeaderName::try_from(name), value.try_into()) {
+                    request.headers_mut().insert(name, value);
+                }
+            }
+        }
+        let sent = self.client.execute(request).await;
+        trace::note_response(&span, &sent);
+        sent
     }
 
     /// The request to send next, unless it would leave the origin or turn a write into a read.

@@ -26,12 +26,13 @@ use std::sync::Arc;
 use reqwest::header::HeaderMap;
 use reqwest::{Client, Url};
 use tokio::sync::Semaphore;
+use tracing::Span;
 
 use super::{FailureRule, Request};
 use crate::outcome::{Failure, Outcome};
 use crate::paging::Pager;
 use crate::shape::Origin;
-use crate::{Argument, Caller, Encoded, Error, Operation, Shape};
+use crate::{Argument, Caller, Encoded, Error, Operation, Pending, Probe, Shape, trace};
 use auth::Credentials;
 use encode::Prepared;
 pub use get::Fetched;
@@ -85,14 +86,21 @@ impl Service {
     ) -> Result<String, Error> {
         let mut request = Prepared::new(self, operation, arguments, caller, idempotency_key)?;
         let action = || format!("{} {}", self.name, request.request.url());
-        if let Some((pages, shape)) = operation.pages.as_ref().zip(operation.returns.as_ref())
-            && let Some(pager) = Pager::resume(Some(shape), action, arguments, caller)?
-        {
-            return Box::pin(self.one_page(operation, pages, shape, &mut request, &pager)).await;
-        }
+        let shape = operation.returns.as_ref().filter(|_| operation.pages.is_some());
+        let pager = Pager::resume(shape, action, arguments, caller)?;
+        let result = match (&operation.pages, shape, pager) {
+            (Some(pages), Some(shape), Some(pager)) => {
+                Box::pin(self.one_page(operation, pages, shape, &mut request, &pager)).await
+            }
+            _ => self.whole(operation, &mut request).await,
+        };
+        trace::conclude(result, &Span::none(), &self.name, caller)
+    }
+
+    async fn whole(&self, operation: &Plan, request: &mut Prepared) -> Result<String, Error> {
         let result = match &operation.returns {
-            Some(shape) => self.result(operation, shape, &mut request).await,
-            None => match self.fetch(operation, &mut request).await {
+            Some(shape) => self.result(operation, shape, request).await,
+            None => match self.fetch(operation, request).await {
                 // With nothing to show, it is no loss that the answer cannot be read.
                 Ok(_) | Err(Failure { outcome: Outcome::Done, .. }) => Ok("null".to_owned()),
                 Err(failure) => Err(failure),
@@ -143,7 +151,8 @@ impl Service {
         let operation = &operation.plan;
         let mut request = Prepared::new(self, operation, arguments, caller, idempotency_key)?;
         let reply = self.fetch(operation, &mut request).await;
-        let reply = reply.map_err(|failure| failure.report(request.is_write))?;
+        let reply = reply.map_err(|failure| failure.report(request.is_write));
+        let reply = trace::conclude(reply, &Span::none(), &self.name, caller)?;
         let mime_type = body::media_type(&reply.headers)
             .unwrap_or_else(|| "application/octet-stream".to_owned());
         Ok(Download { mime_type, bytes: reply.bytes })
@@ -157,6 +166,16 @@ impl Service {
     /// `secrets` are those of one call.
     fn redact(&self, text: String, secrets: &Secrets) -> String {
         self.secrets.redact(secrets.redact(text))
+    }
+}
+
+impl Probe for Service {
+    /// A refusal too shows that the service is up, unless a proxy gave it in the service's place.
+    fn is_ready(&self) -> Pending<'_, bool> {
+        Box::pin(async {
+            let answer = self.client.head(self.base.clone()).send().await;
+            answer.is_ok_and(|answer| !matches!(answer.status().as_u16(), 502..=504))
+        })
     }
 }
 

@@ -43,7 +43,7 @@ fn serve(requests: impl IntoIterator<Item = BoxFuture<'static, u32>>) -> Vec<u32
     let answers = Arc::new(Mutex::new(Vec::new()));
     let answered = Arc::clone(&answers);
     let mut leaders = Vec::new();
-    Executor::run(move |executor| {
+    Executor::new(move |executor| {
         let leader = shuttle::thread::current().id();
         if leaders.last() != Some(&leader) {
             assert!(!leaders.contains(&leader), "a leader that was replaced took a turn");
@@ -61,7 +61,8 @@ fn serve(requests: impl IntoIterator<Item = BoxFuture<'static, u32>>) -> Vec<u32
                 }
             }
         }))
-    });
+    })
+    .run();
     let mut answers = answers.lock().clone();
     answers.sort_unstable();
     answers

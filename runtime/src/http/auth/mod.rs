@@ -5,10 +5,13 @@ mod keys;
 mod scopes;
 
 use std::collections::{BTreeSet, HashMap};
+use std::net::SocketAddr;
 use std::sync::Arc;
 
+use axum::extract::ConnectInfo;
+use axum::http::StatusCode;
 use axum::http::header::AUTHORIZATION;
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::request::Parts;
 use catalogen_rules::{FILE_SUFFIX, name};
 use serde_json::{Value, json};
 
@@ -156,7 +159,8 @@ impl Auth {
         self.challenge(error, &scopes.join(" "))
     }
 
-    pub async fn caller(&self, headers: &HeaderMap, core: &Core) -> Result<Arc<Caller>, Refusal> {
+    pub async fn caller(&self, request: &Parts, core: &Core) -> Result<Arc<Caller>, Refusal> {
+        let headers = &request.headers;
         if let Some(caller) =
             self.anonymous.as_ref().filter(|_| !headers.contains_key(AUTHORIZATION))
         {
@@ -191,11 +195,16 @@ impl Auth {
             (None, None) => Err(Rejection::Invalid("it is unknown")),
         };
         verified.map_err(|rejection| match rejection {
-            Rejection::Invalid(reason) => refuse(
-                StatusCode::UNAUTHORIZED,
-                Some("invalid_token"),
-                &format!("The token was refused: {reason}"),
-            ),
+            Rejection::Invalid(reason) => {
+                let from = request.extensions.get::<ConnectInfo<SocketAddr>>();
+                tracing::warn!(
+                    from = from.map(|from| from.ip().to_string()),
+                    reason,
+                    "a token was refused"
+                );
+                let message = format!("The token was refused: {reason}");
+                refuse(StatusCode::UNAUTHORIZED, Some("invalid_token"), &message)
+            }
             Rejection::Unverifiable(error) => error.into(),
         })
     }

@@ -11,6 +11,7 @@ use crate::error::Cause;
 use crate::journal::Outcome;
 use crate::server::Core;
 use crate::server::invoke::tool_answer;
+use crate::server::record::error_type;
 use crate::server::run::{Run, Step};
 use crate::shares::{Holder, Permit};
 use crate::wire::shape::Structure;
@@ -53,8 +54,7 @@ impl Runner {
     pub async fn run_to_end(mut self, first: Option<Step<Output>>) {
         let ending = self.drive(first).await;
         if let Some(entry) = &self.run.context.0.entry {
-            let is_done = matches!(ending, Some(Ending::Completed(_)));
-            entry.finish(if is_done { Outcome::Ok } else { Outcome::Cancelled });
+            entry.finish(Outcome::Cancelled, None);
         }
         let Some(mut ending) = ending else { return };
         drop(self.run);
@@ -126,7 +126,11 @@ impl Runner {
             entry.note_error(error);
         }
         let revision = Revision::default();
-        match tool_answer(&self.tool, result, self.structure, revision) {
+        let response = tool_answer(&self.tool, result, self.structure, revision);
+        if let Some(entry) = &self.run.context.0.entry {
+            entry.finish(Outcome::Ok, error_type(&response).as_deref());
+        }
+        match response {
             Err(rpc_error) => Ending::Failed(rpc_error.to_json()),
             Ok(answer) => {
                 let mut json = String::new();
