@@ -62,16 +62,16 @@ pub enum Command {
     },
     /// Call one tool and print its result
     #[command(
-        after_help = "Example:\n  catalogen call catalog.yaml search_articles query=\"lost parcel\" limit=3"
+        override_usage = "catalogen call [OPTIONS] <FILE> <TOOL> [NAME=VALUE]...\n       catalogen call [OPTIONS] <TOOL> [NAME=VALUE]... -- <COMMAND>...",
+        after_help = "Examples:\n  catalogen call catalog.yaml search_articles query=\"lost parcel\" limit=3\n  catalogen call add a=1 b=2 -- cargo run --quiet"
     )]
     Call {
-        /// The catalog
-        file: PathBuf,
-        /// The tool's name
-        tool: String,
-        /// Its arguments; a list or an object is written as JSON
-        #[arg(value_name = "NAME=VALUE")]
-        arguments: Vec<String>,
+        /// The catalog unless there is a command, the tool's name, and its arguments; a list or an object is written as JSON
+        #[arg(value_name = "WORDS", required = true)]
+        words: Vec<String>,
+        /// The command that starts a stdio server
+        #[arg(last = true)]
+        command: Vec<OsString>,
         /// Agree to the tool's confirmation without being asked
         #[arg(long, short)]
         yes: bool,
@@ -191,30 +191,19 @@ pub struct Config {
 }
 
 #[derive(Args)]
+#[command(mut_arg("data_dir", |flag| flag.hide(true).value_parser(no_data_dir)))]
 pub struct Serve {
     /// The catalog
     pub file: PathBuf,
-    /// Serve HTTP at ADDR/mcp, in place of stdio
-    #[arg(long, value_name = "ADDR")]
-    pub http: Option<String>,
-    /// Allow a non-loopback address with no authorization
-    #[arg(long, requires = "http")]
-    pub public: bool,
-    /// Let a web origin call; can be repeated
-    #[arg(long, value_name = "ORIGIN", requires = "http")]
-    pub allow_origin: Vec<String>,
-    /// Accept another Host header; can be repeated
-    #[arg(long, value_name = "HOST", requires = "http")]
-    pub allow_host: Vec<String>,
-    /// Beside tokens or an issuer, let callers with no token use what needs no scope or claim
-    #[arg(long, requires = "http")]
-    pub allow_anonymous: bool,
-    /// Append a line for each call, for `catalogen report`
-    #[arg(long, value_name = "FILE")]
-    pub journal: Option<PathBuf>,
+    #[command(flatten)]
+    pub options: catalogen::Options,
     /// Pick up edits to the catalog and its articles
     #[arg(long)]
     pub watch: bool,
+}
+
+fn no_data_dir(_: &str) -> Result<(), &'static str> {
+    Err("a catalog's paths start from its own folder; leave this out")
 }
 
 #[derive(Args)]

@@ -1,5 +1,6 @@
 //! `catalogen call`
 
+use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
@@ -13,9 +14,29 @@ use catalogen_serve::trial;
 use catalogen_spec::model::Returns;
 use serde_json::{Map, Value, json};
 
-use crate::{Reported, catalog};
+use crate::{Reported, catalog, remote};
 
-pub fn call(file: &Path, tool: &str, pairs: &[String], agrees: bool) -> anyhow::Result<()> {
+pub fn call(words: &[String], command: &[OsString], agrees: bool) -> anyhow::Result<()> {
+    let confirm = move |question: &str| agrees || is_confirmed(question);
+    let result = match (words, command) {
+        ([tool, pairs @ ..], [_, ..]) => {
+            remote::call(command, tool, |schema| arguments(pairs, schema), confirm)?
+        }
+        ([file, tool, pairs @ ..], []) => call_catalog(Path::new(file), tool, pairs, confirm)?,
+        _ => bail!(Invalid::new(
+            "there is nothing to call",
+            "name a catalog and its tool, or a tool and then `-- COMMAND`"
+        )),
+    };
+    print(&result)
+}
+
+fn call_catalog(
+    file: &Path,
+    tool: &str,
+    pairs: &[String],
+    confirm: impl Fn(&str) -> bool + Send + Sync + 'static,
+) -> anyhow::Result<Value> {
     let mut catalog = catalog::load(file)?;
     trial::keep_only_tool(&mut catalog, tool)?;
     trial::answer_directly(&mut catalog);
@@ -31,6 +52,16 @@ pub fn call(file: &Path, tool: &str, pairs: &[String], agrees: bool) -> anyhow::
     let manifest = server.manifest();
     let listed = items(&manifest["tools"]).iter().find(|listed| listed["name"] == tool);
     let schema = listed.map_or(&Value::Null, |listed| &listed["inputSchema"]);
+    let arguments = arguments(pairs, schema)?;
+    let client =
+        Client::from(server).answering(move |question| confirm(question).then(|| json!(true)));
+    client
+        .request("tools/call", json!({ "name": tool, "arguments": arguments }))
+        .map_err(anyhow::Error::msg)
+}
+
+/// A value is JSON, unless `schema` has a string for it.
+fn arguments(pairs: &[String], schema: &Value) -> anyhow::Result<Map<String, Value>> {
     let mut arguments = Map::new();
     for pair in pairs {
         let (name, text) = pair.split_once('=').ok_or_else(|| {
@@ -49,20 +80,20 @@ pub fn call(file: &Path, tool: &str, pairs: &[String], agrees: bool) -> anyhow::
             ));
         }
     }
-    let client = Client::from(server)
-        .answering(move |question| (agrees || is_confirmed(question)).then(|| json!(true)));
-    let result = client
-        .request("tools/call", json!({ "name": tool, "arguments": arguments }))
-        .map_err(anyhow::Error::msg)?;
-    let text = result["content"][0]["text"].as_str().unwrap_or_default();
+    Ok(arguments)
+}
+
+fn print(result: &Value) -> anyhow::Result<()> {
+    let show =
+        |block: &Value| block["text"].as_str().map_or_else(|| format!("{block:#}"), String::from);
+    let blocks = Vec::from_iter(items(&result["content"]).iter().map(show)).join("\n");
     if result["isError"] == true {
-        eprintln!("{text}");
+        eprintln!("{blocks}");
         bail!(Reported);
     }
     match result.get("structuredContent") {
         Some(value) => println!("{value:#}"),
-        None if result["content"][0]["type"] == "text" => println!("{text}"),
-        None => println!("{:#}", result["content"]),
+        None => println!("{blocks}"),
     }
     Ok(())
 }

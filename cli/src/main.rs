@@ -60,7 +60,7 @@ fn run(command: Command) -> anyhow::Result<()> {
         }
         Command::Sync { file } => sync::sync(&file),
         Command::Report(arguments) => report::report(&arguments),
-        Command::Call { file, tool, arguments, yes } => call::call(&file, &tool, &arguments, yes),
+        Command::Call { words, command, yes } => call::call(&words, &command, yes),
         Command::Test { file, live, writes } => testing::test(&file, live, writes),
         Command::Serve(arguments) => serve::serve(arguments),
         Command::Config(arguments) => hosts::config(&arguments),
