@@ -2,5 +2,7 @@
 
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../book/src/macros.md")]
+#[doc = include_str!("../../book/src/main.md")]
+#[doc = include_str!("../../book/src/rmcp.md")]
 #[doc = include_str!("../../book/src/quick-start-rust.md")]
 struct Pages;

@@ -13,7 +13,7 @@ use crate::{MODERN, handshake, request, spec};
 /// Starts a server on a free port, and returns it with a client.
 pub fn start(command: &mut Command) -> (Process, Client) {
     let mut process = Process::start(command.args(["--http", "127.0.0.1:0"]));
-    let client = Client::new(&process.wait_for("is listening at "));
+    let client = Client::new(process.wait_for("is listening at ").trim_end_matches(['"', '}']));
     (process, client)
 }
 

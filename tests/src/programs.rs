@@ -179,6 +179,11 @@ impl Process {
         })
     }
 
+    /// Sends it SIGTERM.
+    pub fn terminate(&self) {
+        run(Command::new("kill").arg(self.child.id().to_string())).succeeded();
+    }
+
     /// The most memory that it has used.
     #[cfg(target_os = "linux")]
     pub fn peak_megabytes(&self) -> usize {

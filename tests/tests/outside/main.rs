@@ -23,3 +23,4 @@ mod services;
 mod spreadsheets;
 mod steps;
 mod suite;
+mod telemetry;

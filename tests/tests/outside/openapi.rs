@@ -277,7 +277,10 @@ fn import_and_call(file: &str) {
         let tool = items(&tools).find(|tool| tool["name"] == name).unwrap();
         let input = &tool["inputSchema"];
         let mut arguments = operation.arguments(input);
-        if ["result", "next_cursor"].iter().all(|name| tool["outputSchema"]["properties"].get(name).is_some()) {
+        if ["result", "next_cursor"]
+            .iter()
+            .all(|name| tool["outputSchema"]["properties"].get(name).is_some())
+        {
             arguments.as_object_mut().unwrap().remove("cursor");
         }
         let tokens: usize = line.split_whitespace().next().unwrap().parse().unwrap();

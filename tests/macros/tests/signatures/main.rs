@@ -11,6 +11,7 @@ mod options;
 mod parameters;
 mod registration;
 mod returns;
+mod services;
 
 use mcp::serde_json::Value;
 use mcp::testing::Client;

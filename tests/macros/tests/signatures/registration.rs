@@ -131,3 +131,13 @@ fn a_library_is_served_only_when_named() {
     );
     assert_eq!(output.stderr, b"looking for the place\n");
 }
+
+#[test]
+fn a_packages_main_program_serves_its_library() {
+    // With nothing to serve, it would not start.
+    let output = Command::new(env!("CARGO_BIN_EXE_catalogen-macro-tests"))
+        .stdin(Stdio::null())
+        .output()
+        .unwrap();
+    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+}

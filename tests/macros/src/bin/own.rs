@@ -1,0 +1,3 @@
+//! The package's main program, which never mentions its library.
+
+mcp::main!();
