@@ -22,7 +22,9 @@ use std::task::{Context, Poll, Waker};
 use std::thread;
 use std::time::Duration;
 
+use futures_util::future::BoxFuture;
 use tokio::runtime::{Builder, Handle, Runtime};
+use tokio::task::AbortHandle;
 
 use job::Job;
 pub(crate) use job::{Running, Timing};
@@ -43,6 +45,11 @@ pub(crate) fn workers() -> &'static Handle {
         builder.build().expect("the system can start threads")
     });
     WORKERS.handle()
+}
+
+/// Runs `work` on the workers. Boxed, since tokio compiles kilobytes of code for each type of task.
+pub(crate) fn spawn(work: BoxFuture<'static, ()>) -> AbortHandle {
+    workers().spawn(work).abort_handle()
 }
 
 threads::thread_local! {

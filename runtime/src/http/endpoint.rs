@@ -150,7 +150,7 @@ impl Gateway {
         }
 
         let is_request = request.is_some();
-        let mut response = match core.handle(incoming, &peer).await {
+        let mut response = match core.handle(&incoming, &peer).await {
             Some(reply) => self.response(reply, is_modern || peer.session.is_none()),
             // A cancelled request still needs a response of a type that requests get.
             None if is_request => ([(CONTENT_TYPE, "text/event-stream")], "").into_response(),

@@ -1,8 +1,10 @@
+use std::any::Any;
 use std::future::poll_fn;
+use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::pin::pin;
+use std::pin::{Pin, pin};
 use std::sync::Arc;
-use std::task::Poll;
+use std::task::{self, Poll};
 
 use futures_util::future::BoxFuture;
 
@@ -11,19 +13,35 @@ use crate::error::Cause;
 use crate::executor::{Running, Timing};
 use crate::{Arguments, Context, ToolError};
 
-type Start<T> =
-    dyn Fn(Arguments, Context) -> BoxFuture<'static, Result<T, ToolError>> + Send + Sync;
+/// What a handler gave. With its type erased, the code that runs handlers is compiled only once.
+pub(crate) struct Erased(Box<dyn Any + Send>);
+
+impl Erased {
+    /// `T` is the type of its [`Handler`].
+    pub fn typed<T: 'static>(self) -> T {
+        *self.0.downcast().expect("a handler gives its own type")
+    }
+}
+
+type Pending = BoxFuture<'static, Result<Erased, ToolError>>;
 
 /// The code behind a tool, resource, prompt or completion. It receives checked arguments.
 pub struct Handler<T> {
-    start: Arc<Start<T>>,
+    pub(crate) code: Code,
+    returns: PhantomData<fn() -> T>,
+}
+
+/// A handler of any type.
+#[derive(Clone)]
+pub(crate) struct Code {
+    start: Arc<dyn Fn(Arguments, Context) -> Pending + Send + Sync>,
     timing: Arc<Timing>,
-    pub(crate) may_ask: bool,
+    pub may_ask: bool,
 }
 
 impl<T> Clone for Handler<T> {
     fn clone(&self) -> Self {
-        Self { start: self.start.clone(), timing: self.timing.clone(), may_ask: self.may_ask }
+        Self { code: self.code.clone(), returns: PhantomData }
     }
 }
 
@@ -37,60 +55,68 @@ impl<T: Send + 'static> Handler<T> {
         let start = move |arguments, context: Context| {
             let handler = Arc::clone(&handler);
             let guard = PermitGuard::new(context.clone());
-            Box::pin(guarded(async move { handler(arguments, context).await }, guard))
-                as BoxFuture<_>
+            let work = async move { Ok(Erased(Box::new(handler(arguments, context).await?))) };
+            Box::pin(guarded(work, guard)) as Pending
         };
-        Self { start: Arc::new(start), timing: Arc::default(), may_ask: true }
+        let code = Code { start: Arc::new(start), timing: Arc::default(), may_ask: true };
+        Self { code, returns: PhantomData }
     }
 
     /// A plain handler, which may block for as long as it needs.
     pub fn blocking(
         handler: impl Fn(&Arguments, &Context) -> Result<T, ToolError> + Send + Sync + 'static,
     ) -> Self {
-        let ready = move |arguments, context| std::future::ready(handler(&arguments, &context));
-        Self { may_ask: false, ..Self::new(ready) }
+        let mut blocking =
+            Self::new(move |arguments, context| std::future::ready(handler(&arguments, &context)));
+        blocking.code.may_ask = false;
+        blocking
     }
 
     /// Runs it as a part of another handler's call.
     pub async fn call(&self, arguments: Arguments, context: Context) -> Result<T, ToolError> {
-        let running = self.start(arguments, context);
-        poll_fn(|cx| running.poll(cx)).await
+        let running = self.code.start(arguments, context);
+        poll_fn(|cx| running.poll(cx)).await.map(Erased::typed)
     }
 
     /// As [`Self::call`], but on this thread, which must be one that may block.
-    pub(crate) fn call_in_place(
+    pub(crate) async fn call_in_place(
         &self,
         arguments: Arguments,
         context: Context,
-    ) -> BoxFuture<'static, Result<T, ToolError>> {
-        (self.start)(arguments, context)
+    ) -> Result<T, ToolError> {
+        (self.code.start)(arguments, context).await.map(Erased::typed)
     }
+}
 
-    pub(crate) fn start(
+impl Code {
+    pub fn start(
         &self,
         arguments: Arguments,
         context: Context,
-    ) -> Running<Result<T, ToolError>> {
+    ) -> Running<Result<Erased, ToolError>> {
         Running::start((self.start)(arguments, context), &self.timing)
     }
 }
 
 /// Confines a panic to its call, and holds back questions until each poll is over.
-async fn guarded<T>(
-    work: impl Future<Output = Result<T, ToolError>>,
+async fn guarded(
+    work: impl Future<Output = Result<Erased, ToolError>> + Send,
     guard: PermitGuard,
-) -> Result<T, ToolError> {
-    let call = &*guard.0.0;
+) -> Result<Erased, ToolError> {
     let mut work = pin!(work);
-    let result = poll_fn(|cx| {
-        let _busy = call.dialogue.busy();
-        let _in_span = call.entry.as_ref().map(|entry| entry.scope.enter());
-        as_handler(|| catch_unwind(AssertUnwindSafe(|| work.as_mut().poll(cx)))).unwrap_or_else(
-            |_| Poll::Ready(Err(ToolError::caused_by(Cause::Panic, "the handler panicked"))),
-        )
-    })
-    .await;
-    result.map_err(|error| {
+    poll_fn(|cx| poll_guarded(work.as_mut(), &guard.0, cx)).await
+}
+
+fn poll_guarded(
+    work: Pin<&mut dyn Future<Output = Result<Erased, ToolError>>>,
+    Context(call): &Context,
+    cx: &mut task::Context<'_>,
+) -> Poll<Result<Erased, ToolError>> {
+    let _busy = call.dialogue.busy();
+    let _in_span = call.entry.as_ref().map(|entry| entry.scope.enter());
+    let polled = as_handler(|| catch_unwind(AssertUnwindSafe(|| work.poll(cx))));
+    let panicked = |_| Poll::Ready(Err(ToolError::caused_by(Cause::Panic, "the handler panicked")));
+    polled.unwrap_or_else(panicked).map_err(|error| {
         let error = error.settled(call.errors);
         if !call.dialogue.with_round_state(|state| std::mem::take(&mut state.has_written)) {
             return error;

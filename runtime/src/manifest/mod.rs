@@ -24,6 +24,7 @@ use crate::shares::{Key, Upstream};
 use crate::{Caller, Errors};
 pub use guard::Guard;
 pub use handler::Handler;
+pub(crate) use handler::{Code, Erased};
 pub use hints::Hints;
 pub(crate) use hooks::Hooks;
 pub use hooks::{Call, Next, Response};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::invoke::Interruption;
 use super::{Core, Exchange, Peer};
-use crate::context::{CallState, Request, RoundState};
+use crate::context::{CallState, Request};
 use crate::manifest::Entry;
 use crate::wire::Abilities;
 use crate::{Arguments, Context, Handler};
@@ -17,13 +17,14 @@ impl Exchange<'_> {
         handler: &Handler<T>,
         arguments: Arguments,
     ) -> Result<T, Interruption> {
-        let mut call = self.call_state(RoundState::default(), owner.errors);
+        let mut client = self.client;
         // Only a call can have input rounds.
         if self.is_modern() {
-            call.client.abilities =
-                Abilities { apps: call.client.abilities.apps, ..Abilities::default() };
+            client.abilities = Abilities { apps: client.abilities.apps, ..Abilities::default() };
         }
-        self.finish(self.launch(owner, handler, arguments, Context(Arc::new(call))).await?).await
+        let exchange = Exchange { client, entry: self.entry.clone(), ..*self };
+        let started = exchange.start(owner, &handler.code, arguments).await?;
+        Ok(exchange.finish(started).await?.typed())
     }
 }
 

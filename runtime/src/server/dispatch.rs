@@ -43,18 +43,20 @@ impl Peer {
 impl Core {
     /// The response to `message`, unless it needs none or was cancelled.
     pub async fn receive(self: &Arc<Self>, message: &[u8], peer: &Peer) -> Option<Reply> {
-        self.handle(Incoming::parse(message, self.limits.nesting), peer).await
+        self.handle(&Incoming::parse(message, self.limits.nesting), peer).await
     }
 
     pub async fn handle(
         self: &Arc<Self>,
-        incoming: Result<Incoming<'_>, Unreadable<'_>>,
+        incoming: &Result<Incoming<'_>, Unreadable<'_>>,
         peer: &Peer,
     ) -> Option<Reply> {
         match (incoming, &peer.session) {
-            (Ok(Incoming::Request(ref request)), _) => return self.respond(request, peer).await,
+            (Ok(Incoming::Request(request)), _) => return self.respond(request, peer).await,
             (Ok(Incoming::Batch(messages)), _) => return self.batch(messages, peer).await,
-            (Err(Unreadable { id, rpc_error }), _) => return Some(peer.refusal(id, rpc_error)),
+            (Err(Unreadable { id, rpc_error }), _) => {
+                return Some(peer.refusal(*id, rpc_error.clone()));
+            }
             (Ok(Incoming::Cancellation(id)), Some(session)) => session.requests.deliver(id, ()),
             (Ok(Incoming::Response { id, result }), Some(session)) => {
                 session
@@ -69,7 +71,7 @@ impl Core {
 
     fn batch<'a>(
         self: &'a Arc<Self>,
-        messages: Vec<&'a RawValue>,
+        messages: &'a [&'a RawValue],
         peer: &'a Peer,
     ) -> BoxFuture<'a, Option<Reply>> {
         let refuse =
@@ -90,7 +92,7 @@ impl Core {
                     Ok(Incoming::Request(request)) if &*request.method == "initialize" => {
                         refuse(Some(request.id), "A batch cannot hold `initialize`")
                     }
-                    incoming => self.handle(incoming, peer).await,
+                    incoming => self.handle(&incoming, peer).await,
                 }
             });
             let replies: Vec<_> =

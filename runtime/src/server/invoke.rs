@@ -12,12 +12,12 @@ use super::run::{Run, Step};
 use crate::context::{CallState, Dialogue, Reports, Request, RoundState};
 use crate::error::Cause;
 use crate::lock::Mutex;
-use crate::manifest::Entry;
+use crate::manifest::{Code, Entry, Erased};
 use crate::schema::raw;
 use crate::shares::{Holder, Upstream};
 use crate::wire::shape::{self, Structure};
 use crate::wire::{Answer, Feature, Revision, RpcError, RpcErrorKind};
-use crate::{Arguments, Context, Errors, Handler, Output, ToolError};
+use crate::{Arguments, Context, Errors, Output, ToolError};
 
 /// Why a call has no result.
 pub(super) enum Interruption {
@@ -40,8 +40,8 @@ impl From<RpcError> for Interruption {
 }
 
 /// A run that has its place among the calls in flight.
-pub(super) struct Started<T: Send + 'static> {
-    pub run: Run<T>,
+pub(super) struct Started {
+    pub run: Run,
     source: Upstream,
     /// Kept where the handler may ask, to bind `requestState` to them.
     pub arguments: Option<Arguments>,
@@ -55,7 +55,7 @@ impl Exchange<'_> {
         let result = async {
             let arguments =
                 tool.signature.check(self.request.params.arguments(), &self.peer.caller)?;
-            let started = self.start(tool, arguments).await?;
+            let started = self.start(tool, &tool.handler.code, arguments).await?;
             if let Some(place) = task_place {
                 return Err(Interruption::Answered(
                     self.create_task(name, tool, place, started).boxed().await?,
@@ -64,7 +64,7 @@ impl Exchange<'_> {
             self.finish(started).await
         };
         let result = match result.await {
-            Ok(output) => Ok(output),
+            Ok(output) => Ok(output.typed()),
             Err(Interruption::Failed(error)) => {
                 self.note_error(&error);
                 Err(error)
@@ -85,9 +85,12 @@ impl Exchange<'_> {
                 variables.iter().map(|(name, value)| (name, raw::quote(value))).collect();
             let arguments =
                 resource.signature.check_strings(&raw::borrowed(&variables), &self.peer.caller)?;
-            let started = self.start(resource, arguments).await?;
+            let started = self.start(resource, &resource.handler.code, arguments).await?;
             let context = started.run.context.clone();
-            Ok((self.finish(started).await?, context.0.is_personal.load(Relaxed)))
+            Ok((
+                self.finish(started).await?.typed::<Vec<crate::Contents>>(),
+                context.0.is_personal.load(Relaxed),
+            ))
         };
         match result.await {
             Ok((contents, _)) if contents.is_empty() => {
@@ -132,14 +135,14 @@ impl Exchange<'_> {
             let mut filled = self.request.params.arguments().to_vec();
             filled.retain(|(name, json)| *json != r#""""# || !is_optional(name));
             let arguments = prompt.signature.check_strings(&filled, &self.peer.caller)?;
-            self.finish(self.start(prompt, arguments).await?).await
+            self.finish(self.start(prompt, &prompt.handler.code, arguments).await?).await
         };
         match result.await {
             Ok(messages) => {
                 let description = prompt.listing["description"].as_str();
                 Ok(Answer::complete(shape::prompt_result(
                     description,
-                    messages,
+                    messages.typed(),
                     self.client.revision,
                 )))
             }
@@ -194,11 +197,13 @@ impl Exchange<'_> {
         }
     }
 
-    async fn start<D, T: Send + 'static>(
+    /// Starts `handler`, which belongs to `entry`, once it has a place.
+    pub(super) async fn start<D, T>(
         &self,
         entry: &Entry<D, T>,
+        handler: &Code,
         arguments: Arguments,
-    ) -> Result<Started<T>, Interruption> {
+    ) -> Result<Started, Interruption> {
         self.peer.caller.require(&entry.claims)?;
         let params = &self.request.params;
         let is_later_round = params.request_state.is_some() || params.input_responses.is_some();
@@ -207,20 +212,9 @@ impl Exchange<'_> {
         } else {
             RoundState::default()
         };
-        let context = Context(Arc::new(self.call_state(memo, entry.errors)));
-        self.launch(entry, &entry.handler, arguments, context).await
-    }
-
-    /// Starts `handler` under the limits of `entry`.
-    pub(super) async fn launch<D, R, T: Send + 'static>(
-        &self,
-        entry: &Entry<D, R>,
-        handler: &Handler<T>,
-        arguments: Arguments,
-        context: Context,
-    ) -> Result<Started<T>, Interruption> {
         let kept = handler.may_ask.then(|| arguments.clone());
         let time_limit = entry.timeout.unwrap_or(self.core.limits.call_time);
+        let context = self.context(memo, entry.errors);
         let waited = self.take_place(&context, entry.source, time_limit).await?;
         let run = Run::start(handler, arguments, context, time_limit, waited);
         Ok(Started { run, source: entry.source, arguments: kept })
@@ -247,7 +241,7 @@ impl Exchange<'_> {
         Ok(began.elapsed())
     }
 
-    pub(super) fn call_state(&self, memo: RoundState, errors: Errors) -> CallState {
+    fn context(&self, memo: RoundState, errors: Errors) -> Context {
         let meta = &self.request.params.meta;
         let log_level = match &self.peer.session {
             Some(session) if !self.is_modern() => {
@@ -258,7 +252,7 @@ impl Exchange<'_> {
         let progress_token =
             meta.progress_token().and_then(|token| serde_json::from_str(token).ok());
         let sink = Some(Arc::clone(&self.peer.sink));
-        CallState {
+        Context(Arc::new(CallState {
             services: Arc::clone(&self.core.services),
             caller: Arc::clone(&self.peer.caller),
             client: self.client,
@@ -280,13 +274,10 @@ impl Exchange<'_> {
                 session: self.peer.session.as_ref().map(|session| Arc::clone(&session.state)),
             },
             errors,
-        }
+        }))
     }
 
-    pub(super) async fn finish<T: Send + 'static>(
-        &self,
-        mut started: Started<T>,
-    ) -> Result<T, Interruption> {
+    pub(super) async fn finish(&self, mut started: Started) -> Result<Erased, Interruption> {
         loop {
             let questions = match started.run.step().await {
                 Step::Done(result) => return Ok(result?),

@@ -33,9 +33,8 @@ impl Position {
     }
 
     fn decode(cursor: &str) -> Option<Self> {
-        let json =
-            serde_json::from_slice::<serde_json::Value>(&URL_SAFE_NO_PAD.decode(cursor).ok()?)
-                .ok()?;
+        let json = String::from_utf8(URL_SAFE_NO_PAD.decode(cursor).ok()?).ok()?;
+        let json: serde_json::Value = serde_json::from_str(&json).ok()?;
         Some(Self {
             template: json[0].as_str()?.to_owned(),
             cursor: json[1].as_str().map(String::from),

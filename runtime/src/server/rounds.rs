@@ -39,9 +39,9 @@ impl Exchange<'_> {
     }
 
     /// Ends this round.
-    pub(super) async fn suspend<T: Send + 'static>(
+    pub(super) async fn suspend(
         &self,
-        started: Started<T>,
+        started: Started,
         questions: Questions,
     ) -> Result<Answer, RpcError> {
         let context = &started.run.context;

@@ -10,19 +10,20 @@ use tokio::time::Sleep;
 use crate::context::Questions;
 use crate::error::Cause;
 use crate::executor::{self, Running};
-use crate::{Arguments, Context, Handler, ToolError};
+use crate::manifest::{Code, Erased};
+use crate::{Arguments, Context, ToolError};
 
 /// How long a handler that is waiting for its cancellation may go on after it.
 const CLEAN_UP_TIME: Duration = Duration::from_secs(5);
 
-pub(super) enum Step<T> {
-    Done(Result<T, ToolError>),
+pub(super) enum Step {
+    Done(Result<Erased, ToolError>),
     Asks(Questions),
 }
 
 /// Dropping a run that is not done cancels it.
-pub(super) struct Run<T: Send + 'static> {
-    running: Running<Result<T, ToolError>>,
+pub(super) struct Run {
+    running: Running<Result<Erased, ToolError>>,
     pub context: Context,
     time_limit: Duration,
     /// Set only for a handler that did not finish at once, since a timer costs more than a quick call.
@@ -31,10 +32,10 @@ pub(super) struct Run<T: Send + 'static> {
     is_done: bool,
 }
 
-impl<T: Send + 'static> Run<T> {
+impl Run {
     /// The time that it `waited` for a place counts towards its limit.
     pub fn start(
-        handler: &Handler<T>,
+        handler: &Code,
         arguments: Arguments,
         context: Context,
         time_limit: Duration,
@@ -52,12 +53,12 @@ impl<T: Send + 'static> Run<T> {
     }
 
     /// Runs until the handler ends or asks. The clock stops at a question, until the next step.
-    pub async fn step(&mut self) -> Step<T> {
+    pub async fn step(&mut self) -> Step {
         poll_fn(|cx| self.poll_step(cx)).await
     }
 
     /// As [`Self::step`], but `None` as soon as the handler waits for anything but an answer.
-    pub async fn first_step(&mut self) -> Option<Step<T>> {
+    pub async fn first_step(&mut self) -> Option<Step> {
         poll_fn(|cx| {
             // Read before the questions, so that those of the first poll are never missed.
             let has_waited = self.running.has_waited();
@@ -77,7 +78,7 @@ impl<T: Send + 'static> Run<T> {
         self.timer = None;
     }
 
-    fn poll_step(&mut self, cx: &mut std::task::Context<'_>) -> Poll<Step<T>> {
+    fn poll_step(&mut self, cx: &mut std::task::Context<'_>) -> Poll<Step> {
         if let Poll::Ready(result) = self.running.poll(cx) {
             self.is_done = true;
             return Poll::Ready(Step::Done(result));
@@ -120,14 +121,14 @@ impl<T: Send + 'static> Run<T> {
     }
 }
 
-impl<T: Send + 'static> Drop for Run<T> {
+impl Drop for Run {
     fn drop(&mut self) {
         self.silence();
         if !self.is_done && self.context.0.stop.set() {
             let running = self.running.hand_over();
-            executor::workers().spawn(async move {
-                tokio::time::timeout(CLEAN_UP_TIME, poll_fn(|cx| running.poll(cx))).await.is_ok()
-            });
+            executor::spawn(Box::pin(async move {
+                let _ = tokio::time::timeout(CLEAN_UP_TIME, poll_fn(|cx| running.poll(cx))).await;
+            }));
         }
     }
 }

@@ -45,7 +45,7 @@ impl Server {
             sink: output.clone(),
             head: None,
         };
-        executor::workers().spawn(self.0.notify_legacy(session, peer.sink.clone()));
+        executor::spawn(Box::pin(self.0.notify_legacy(session, peer.sink.clone())));
         let shared = Arc::new(Shared {
             core: self.0.clone(),
             peer,
@@ -60,7 +60,7 @@ impl Server {
             current: None,
         };
         let executor = Executor::new(move |executor| reader.take_turn(executor));
-        let stopping = executor::workers().spawn(shared.clone().end_at(stop, executor.clone()));
+        let stopping = executor::spawn(Box::pin(shared.clone().end_at(stop, executor.clone())));
         executor.run();
         stopping.abort();
         self.close();
@@ -169,10 +169,10 @@ impl Reader {
         let Shared { core, output, backlog, .. } = &*self.shared;
         *backlog.bytes.lock() += weight;
         let in_backlog = InBacklog(self.shared.clone(), weight);
-        executor::workers().spawn(async move {
+        executor::spawn(Box::pin(async move {
             request.await;
             drop(in_backlog);
-        });
+        }));
         output.flush();
         backlog.wait_until_at_most((core.limits.message_bytes * BACKLOG_MESSAGES).max(64 << 20));
     }

@@ -6,7 +6,7 @@ use crate::error::Cause;
 use crate::schema::raw::excerpt;
 
 /// A JSON-RPC error.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct RpcError {
     pub kind: RpcErrorKind,
     pub message: String,

@@ -14,7 +14,7 @@ use super::run::Step;
 use crate::manifest::ToolEntry;
 use crate::shares::Holder;
 use crate::wire::{Answer, RpcError, RpcErrorKind, TASKS_EXTENSION};
-use crate::{Output, Task, ToolError, executor, seal};
+use crate::{Task, ToolError, executor, seal};
 use record::{Ending, Record};
 use runner::{Place, Runner};
 
@@ -50,9 +50,9 @@ impl Exchange<'_> {
         name: &str,
         tool: &ToolEntry,
         mut place: Place,
-        mut started: Started<Output>,
+        mut started: Started,
     ) -> Result<Answer, RpcError> {
-        let first = if tool.handler.may_ask { started.run.first_step().await } else { None };
+        let first = if tool.handler.code.may_ask { started.run.first_step().await } else { None };
         let first = match first {
             Some(Step::Asks(questions)) if !started.run.context.0.wants_task.load(Relaxed) => {
                 return self.suspend(started, questions).await;
@@ -82,7 +82,7 @@ impl Exchange<'_> {
         run.set_time_limit(tool.timeout.unwrap_or(life));
         let runner =
             Runner { place, record, run, tool: name.to_owned(), structure: tool.details.structure };
-        executor::workers().spawn(runner.run_to_end(first));
+        executor::spawn(Box::pin(runner.run_to_end(first)));
         Ok(created)
     }
 

@@ -9,6 +9,7 @@ use tokio::sync::Notify;
 use super::record::{Ending, POLL_EVERY, PRESUMED_DEAD, Record};
 use crate::error::Cause;
 use crate::journal::Outcome;
+use crate::manifest::Erased;
 use crate::server::Core;
 use crate::server::invoke::tool_answer;
 use crate::server::record::error_type;
@@ -45,13 +46,13 @@ impl Drop for Place {
 pub(super) struct Runner {
     pub place: Place,
     pub record: Record,
-    pub run: Run<Output>,
+    pub run: Run,
     pub tool: String,
     pub structure: Structure,
 }
 
 impl Runner {
-    pub async fn run_to_end(mut self, first: Option<Step<Output>>) {
+    pub async fn run_to_end(mut self, first: Option<Step>) {
         let ending = self.drive(first).await;
         if let Some(entry) = &self.run.context.0.entry {
             entry.finish(Outcome::Cancelled, None);
@@ -75,11 +76,11 @@ impl Runner {
     }
 
     /// `None` if the task was ended from outside, or outlived its time.
-    async fn drive(&mut self, mut step: Option<Step<Output>>) -> Option<Ending> {
+    async fn drive(&mut self, mut step: Option<Step>) -> Option<Ending> {
         let mut is_unsaved = false;
         while !self.record.life_left().is_zero() {
             match step {
-                Some(Step::Done(result)) => return Some(self.ending(result)),
+                Some(Step::Done(result)) => return Some(self.ending(result.map(Erased::typed))),
                 Some(Step::Asks(questions)) => {
                     self.record.questions.extend(questions);
                     self.record.updated = SystemTime::now();
