@@ -10,7 +10,7 @@ use super::{Handler, Parameter, host_keys};
 use crate::schema::normalise::{self, Direction};
 use crate::schema::raw::{self, Member};
 use crate::schema::serde_view::{Readers, SerdeView};
-use crate::schema::{Leniency, Validator, Violation, Violations, close, composed};
+use crate::schema::{Leniency, Validator, Violation, Violations, close, composed, too_complex};
 use crate::{Arguments, Caller, ToolError};
 
 pub(crate) struct Signature {
@@ -27,6 +27,8 @@ pub(crate) struct Signature {
 
 enum Rules {
     Compiled(Box<Validator>),
+    /// For types that serde must be asked about at each call.
+    WithSerde(Box<Validator>),
     #[cfg(feature = "jsonschema")]
     Verbatim(crate::schema::verbatim::Verbatim),
 }
@@ -57,7 +59,10 @@ impl Signature {
                 {
                     return Err(Invalid::because(broken).within("the default breaks a rule"));
                 }
-                (Rules::Compiled(validator.into()), schema)
+                match is_typed && validator.could_miss_aliases() {
+                    true => (Rules::WithSerde(validator.into()), schema),
+                    false => (Rules::Compiled(validator.into()), schema),
+                }
             }
         };
         if let Some(both) =
@@ -87,7 +92,7 @@ impl Signature {
 
     /// Whether the schema is advertised as its author gave it.
     pub fn is_verbatim(&self) -> bool {
-        !matches!(self.rules, Rules::Compiled(_))
+        !matches!(self.rules, Rules::Compiled(_) | Rules::WithSerde(_))
     }
 
     pub fn has_claims(&self) -> bool {
@@ -207,6 +212,7 @@ impl Rules {
                 Err(broken) if readers.is_empty() => Err(broken),
                 _ => check_with_serde(validator, given, leniency, readers),
             },
+            Self::WithSerde(validator) => check_with_serde(validator, given, leniency, readers),
             #[cfg(feature = "jsonschema")]
             Self::Verbatim(schema) => {
                 let checked = schema.check(&raw::object(given.iter().cloned()))?;
@@ -233,11 +239,26 @@ fn check_with_serde(
     leniency: &dyn Fn(&str) -> Leniency,
     readers: &Readers,
 ) -> Result<Arguments, Violations> {
-    let text = raw::object(given.iter().cloned());
-    let members = raw::members(&text).expect("it was made of members");
-    let serde = SerdeView::new(readers, &text, &members);
-    let checked = validator.check_with(&members, leniency, Some(&serde))?;
-    Ok(Arguments::of(&checked))
+    // serde stops at the first slip, and cannot be asked about a value that was coerced. So what one
+    // round mended is checked by the next.
+    const MAX_ROUNDS: usize = 8;
+    let mut text = raw::object(given.iter().cloned());
+    let mut as_given = None;
+    for _ in 0..MAX_ROUNDS {
+        let members = raw::members(&text).expect("it was made of members");
+        let serde = SerdeView::new(readers, &text, &members);
+        let (checked, violations) = validator.check_with(&members, leniency, Some(&serde));
+        let mended = raw::object(checked.iter().cloned());
+        if mended == text || serde.is_spent() {
+            return match violations.is_empty() {
+                true => Ok(Arguments::of(&checked)),
+                false => Err(as_given.unwrap_or(violations)),
+            };
+        }
+        as_given = as_given.or(Some(violations).filter(|broken| !broken.is_empty()));
+        text = mended;
+    }
+    Err(too_complex())
 }
 
 #[derive(Default)]

@@ -11,7 +11,8 @@ mod validate;
 mod variant;
 #[cfg(feature = "jsonschema")]
 pub(crate) mod verbatim;
+mod within;
 
 pub(crate) use catalogen_rules::raw;
 pub use validate::Violation;
-pub(crate) use validate::{Leniency, Validator, Violations};
+pub(crate) use validate::{Leniency, Validator, Violations, too_complex};

@@ -2,21 +2,21 @@
 //!
 //! A derived schema knows nothing of serde's aliases, nor of a `deserialize_with` that takes another
 //! shape than its type. Those are found by trying the arguments on the type with one small change.
-//! That happens only to a call that would fail otherwise.
+//! That happens only to a call that would fail otherwise, or whose structs take unknown names.
 
 use std::borrow::Cow;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use catalogen_rules::schema::{Node, Path};
 use serde::de::DeserializeOwned;
 
-use super::raw::{self, Member};
-use super::variant;
+use super::raw::{self, Member, Shallow};
+use super::{slips, variant};
 
-/// Each experiment reads a whole argument, and a type has only so many odd places.
-const MAX_EXPERIMENTS: usize = 64;
+/// Each experiment reads all the arguments, so their bytes are capped.
+const MAX_BYTES_READ: usize = 64 << 20;
 
 /// A Rust type, as far as serde shows it.
 #[derive(Clone, Copy)]
@@ -77,20 +77,30 @@ pub(crate) struct SerdeView<'a> {
     members: &'a [Member<'a>],
     /// By the schema's node and the question, so that a list's items share them.
     answers: RefCell<BTreeMap<(*const Node, String), Option<String>>>,
+    bytes_read: Cell<usize>,
 }
 
 impl<'a> SerdeView<'a> {
     pub fn new(readers: &'a Readers, text: &'a str, members: &'a [Member<'a>]) -> Self {
-        Self { readers, text, members, answers: RefCell::default() }
+        Self { readers, text, members, answers: RefCell::default(), bytes_read: Cell::new(0) }
+    }
+
+    /// Whether a question went unanswered, since it would have taken too long.
+    pub fn is_spent(&self) -> bool {
+        self.bytes_read.get() > MAX_BYTES_READ
     }
 
     /// The field of `object` that `name`, whose value is `json`, is an alias of.
     pub fn field<'n>(&self, object: &'n Node, name: &str, json: &str) -> Option<&'n str> {
+        self.place(json)?;
         let field = self.remembered(object, name, || {
-            // serde ignores an unknown name that comes twice, and reports a known one by its field's.
-            let twice = format!("{json},{}:{json}", raw::quote(name));
-            let error = self.read_with(json, &twice)?.err()?.to_string();
-            Some(error.strip_prefix("duplicate field `")?.split_once("` at line")?.0.to_owned())
+            let field_with = |value: &str| {
+                // serde ignores an unknown name that comes twice, and reports a known one by its field's.
+                let twice = format!("{value},{}:{value}", raw::quote(name));
+                let error = self.read_with(json, &twice)?.err()?.to_string();
+                Some(error.strip_prefix("duplicate field `")?.split_once('`')?.0.to_owned())
+            };
+            field_with(json).or_else(|| field_with(&slips::retyped(&Shallow::of(json)?, json)?))
         })?;
         object.properties.names().find(|known| *known == field)
     }
@@ -115,11 +125,17 @@ impl<'a> SerdeView<'a> {
     /// Whether the type takes `json`, and has rules of its own there, by which it refuses `nonsense`.
     /// A `Value` takes anything, and so is held to whatever schema it was given.
     pub fn approves(&self, node: &Node, json: &str, nonsense: &str) -> bool {
-        let approval = self.remembered(node, nonsense, || {
+        let approval = || {
             self.read_with(json, json)?.ok()?;
             self.read_with(json, nonsense)?.err().map(|_| String::new())
-        });
-        approval.is_some()
+        };
+        self.place(json).is_some() && self.remembered(node, nonsense, approval).is_some()
+    }
+
+    /// Whether the type would take `json` within a list too.
+    pub fn takes_list(&self, node: &Node, json: &str) -> bool {
+        let refusal = || self.read_with(json, &format!("[{json}]"))?.err().map(|_| String::new());
+        self.remembered(node, "[]", refusal).is_none()
     }
 
     fn remembered(
@@ -130,15 +146,16 @@ impl<'a> SerdeView<'a> {
     ) -> Option<String> {
         let mut answers = self.answers.borrow_mut();
         let key = (std::ptr::from_ref(node), question.to_owned());
-        if answers.len() >= MAX_EXPERIMENTS {
-            return answers.get(&key)?.clone();
-        }
         answers.entry(key).or_insert_with(find).clone()
     }
 
     /// Reads the parameter that `json` is in, with `replacement` in its place.
     fn read_with(&self, json: &str, replacement: &str) -> Option<serde_json::Result<()>> {
         let place = self.place(json)?;
+        self.bytes_read.update(|bytes| bytes + self.text.len());
+        if self.is_spent() {
+            return None;
+        }
         let holds_it = |(_, value): &&Member<'_>| {
             self.place(value).is_some_and(|own| own.contains(&place.start))
         };

@@ -7,13 +7,13 @@ use std::collections::HashSet;
 use std::fmt;
 
 use catalogen_rules::schema::{Node, Path, Schema, Type};
-use catalogen_rules::{Constraint, Invalid, Subject, name};
+use catalogen_rules::{Constraint, Invalid, Number, Subject, name};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::raw::{self, Member, Shallow};
 use super::serde_view::SerdeView;
-use super::slips;
+use super::{slips, within};
 
 /// Whether to take [`slips`] such as `"3"` for 3, and `null` for an optional member that was left out.
 #[derive(Clone, Copy, PartialEq)]
@@ -80,43 +80,47 @@ impl Validator {
         members: &'a [Member<'_>],
         leniency: &dyn Fn(&str) -> Leniency,
     ) -> Result<Checked<'a>, Violations> {
-        self.check_with(members, leniency, None)
+        let (checked, violations) = self.check_with(members, leniency, None);
+        if violations.is_empty() { Ok(checked) } else { Err(violations) }
     }
 
-    /// As [`Self::check`]. With `serde`, it also takes what the Rust types do and the schema cannot show.
+    /// The members as far as they could be coerced, and the rules that they break. With `serde`, it
+    /// also takes what the Rust types do and the schema cannot show.
     pub fn check_with<'a>(
         &'a self,
         members: &'a [Member<'_>],
         leniency: &dyn Fn(&str) -> Leniency,
         serde: Option<&'a SerdeView<'a>>,
-    ) -> Result<Checked<'a>, Violations> {
+    ) -> (Checked<'a>, Violations) {
         // Overlapping, recursive `anyOf`s take exponential time, so the work is capped.
         let bytes: usize = members.iter().map(|(name, json)| name.len() + json.len()).sum();
         let fuel = bytes.saturating_mul(256).saturating_add(1 << 20);
-        let mut walk = Walk { schema: &self.0, serde, violations: Vec::new(), fuel, depth: 0 };
+        let mut walk = Walk::new(&self.0, serde, fuel);
         let (checked, _) = walk.object(&self.0.root, members, &ROOT, leniency);
-        if walk.fuel == 0 {
-            return Err(vec![
-                "the value is too complex to check; send less at once".to_owned().into(),
-            ]);
+        let is_unproven = walk.violations.is_empty() && serde.is_some_and(SerdeView::is_spent);
+        if walk.fuel == 0 || is_unproven {
+            return (checked, too_complex());
         }
-        if walk.violations.is_empty() { Ok(checked) } else { Err(walk.violations) }
+        (checked, walk.violations)
+    }
+
+    /// Whether a name could pass as an extra member, and yet be a field's alias to serde.
+    pub fn could_miss_aliases(&self) -> bool {
+        within::has_open_struct(&self.0)
     }
 
     /// Checks a value for one member of the root object, by itself.
     pub fn check_member(&self, name: &str, json: &str, leniency: Leniency) -> Violations {
-        let mut walk = Walk {
-            schema: &self.0,
-            serde: None,
-            violations: Vec::new(),
-            fuel: usize::MAX,
-            depth: 0,
-        };
+        let mut walk = Walk::new(&self.0, None, usize::MAX);
         if let Some(node) = self.0.root.properties.get(name) {
             walk.value(node, json, &Path::Member(&ROOT, name), leniency);
         }
         walk.violations
     }
+}
+
+pub(crate) fn too_complex() -> Violations {
+    vec!["the value is too complex to check; send less at once".to_owned().into()]
 }
 
 struct Walk<'c> {
@@ -125,9 +129,15 @@ struct Walk<'c> {
     violations: Violations,
     fuel: usize,
     depth: usize,
+    /// Whether one of several forms is being tried, so that serde may be reading another.
+    is_guessing: bool,
 }
 
 impl<'c> Walk<'c> {
+    fn new(schema: &'c Schema, serde: Option<&'c SerdeView<'c>>, fuel: usize) -> Self {
+        Self { schema, serde, violations: Vec::new(), fuel, depth: 0, is_guessing: false }
+    }
+
     fn report(&mut self, path: &Path<'_>, problem: fmt::Arguments<'_>) {
         if self.violations.len() < MAX_VIOLATIONS {
             self.violations.push(format!("`{path}` {problem}").into());
@@ -213,9 +223,21 @@ impl<'c> Walk<'c> {
                 return coerced.filter(|_| !is_own_shape);
             }
             if is_own_shape {
-                // One in place of many is held to the rules for each. A string may be several.
-                let items = node.items.as_deref().filter(|_| !json.starts_with('"'))?;
-                return self.value(items, json, path, leniency);
+                if let Some(item) = node.items.as_deref().filter(|_| !json.starts_with('"')) {
+                    // One in place of many is held to the rules for each.
+                    return self.value(item, json, path, leniency);
+                }
+                if !within::has_added_rules(node, self.schema) {
+                    return None;
+                }
+                if let Shallow::Text(text) = &value
+                    && let readings @ [_, ..] = &self.readings(node, text, json)[..]
+                {
+                    for meant in readings {
+                        self.own_rules(node, meant, path, leniency);
+                    }
+                    return None;
+                }
             }
             self.refuse(path, format_args!("be {}", node.describe()), json);
             return None;
@@ -263,12 +285,31 @@ impl<'c> Walk<'c> {
             Shallow::Object(_) => node.choices.is_some(),
             _ => json == "null",
         };
-        !is_serdes_own && self.serde.is_some_and(|serde| serde.approves(node, json, "[[true,{}]]"))
+        let serde = self.serde.filter(|_| !is_serdes_own && !self.is_guessing);
+        serde.is_some_and(|serde| serde.approves(node, json, "[[true,{}]]"))
     }
 
-    /// A `Url` takes more than the format does, such as letters beyond ASCII.
+    /// The values of `node`'s type that the Rust type may make of `text`. Its rules must hold for each.
+    fn readings(&self, node: &Node, text: &str, json: &str) -> Vec<String> {
+        let Some(item) = &node.items else {
+            let number = Number::parse(text.trim()).map(|number| number.to_string());
+            return Vec::from_iter(number.filter(|number| node.admits_type_of(number)));
+        };
+        let pieces = Vec::from_iter(text.split(',').map(|piece| raw::quote(piece.trim())));
+        let mut readings = vec![format!("[{}]", pieces.join(","))];
+        if item.admits_type_of(json) && self.serde.is_some_and(|serde| serde.takes_list(node, json))
+        {
+            readings.push(format!("[{json}]"));
+        }
+        readings
+    }
+
+    /// A `Url` takes letters beyond ASCII, which the format does not.
     fn is_own_uri(&self, node: &Node, constraint: &Constraint, json: &str) -> bool {
         matches!(constraint, Constraint::Format(format) if format.name == "uri")
+            && raw::text(json).is_some_and(|text| {
+                constraint.admits(Subject::Text(&text.replace(|c: char| !c.is_ascii(), "a")))
+            })
             && self.serde.is_some_and(|serde| serde.approves(node, json, r#""""#))
     }
 
@@ -400,7 +441,9 @@ impl<'c> Walk<'c> {
         leniency: Leniency,
     ) -> Option<Option<String>> {
         let reported = std::mem::take(&mut self.violations);
+        let was_guessing = std::mem::replace(&mut self.is_guessing, true);
         let coerced = self.value(node, json, &ROOT, leniency);
+        self.is_guessing = was_guessing;
         std::mem::replace(&mut self.violations, reported).is_empty().then_some(coerced)
     }
 

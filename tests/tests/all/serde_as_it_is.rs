@@ -233,3 +233,93 @@ fn structs_that_hold_themselves_or_flatten_enums_refuse_unknown_fields() {
         }
     }
 }
+
+#[derive(Deserialize, Serialize, JsonSchema)]
+#[serde(untagged)]
+enum Target {
+    Numbered {
+        id: u8,
+    },
+    Named {
+        #[schemars(regex(pattern = "^[a-z]+$"))]
+        path: String,
+    },
+}
+
+#[derive(Deserialize, Serialize, JsonSchema)]
+struct Open {
+    #[serde(default, alias = "p")]
+    #[schemars(regex(pattern = "^[a-z]+$"))]
+    path: String,
+    #[serde(flatten)]
+    rest: serde_json::Map<String, Value>,
+}
+
+fn one_or_many_names<'de, D: Deserializer<'de>>(json: D) -> Result<Vec<String>, D::Error> {
+    let given = Value::deserialize(json)?;
+    let many = if given.is_string() { json!([given]) } else { given };
+    Vec::deserialize(many).map_err(serde::de::Error::custom)
+}
+
+#[derive(Default, Deserialize, Serialize, JsonSchema)]
+#[serde(default)]
+struct Guarded {
+    target: Option<Target>,
+    open: Option<Open>,
+    #[serde(deserialize_with = "one_or_many_names")]
+    #[schemars(inner(regex(pattern = "^[a-z]+$")))]
+    names: Vec<String>,
+    #[serde(deserialize_with = "commas")]
+    #[schemars(length(max = 2), inner(regex(pattern = "^[a-z]+$")))]
+    tags: Vec<String>,
+    #[serde(deserialize_with = "digits")]
+    #[schemars(range(max = 10))]
+    count: u64,
+    link: Option<url::Url>,
+    payment: Option<Payment>,
+    paging: Option<Paging>,
+    copies: u8,
+}
+
+/// Echo what has rules.
+#[mcp_tool]
+fn guarded(#[mcp(flatten)] given: Guarded) -> Guarded {
+    given
+}
+
+#[test]
+fn nothing_that_serde_takes_gets_round_a_rule() {
+    let mut crowded = Value::from_iter((0..200).map(|index| (format!("extra{index}"), 1)));
+    crowded["p"] = "../x".into();
+    for refused in [
+        json!({ "target": { "id": "x", "path": "../x" } }),
+        json!({ "target": { "id": null, "path": "../x" } }),
+        json!({ "open": { "p": "../x" } }),
+        json!({ "open": r#"{"p":"../x"}"# }),
+        json!({ "open": crowded }),
+        json!({ "names": "../x" }),
+        json!({ "names": "a,b" }),
+        json!({ "tags": "a,../x" }),
+        json!({ "tags": "a,b,c" }),
+        json!({ "count": "0999" }),
+        json!({ "count": "+999" }),
+        json!({ "link": "https://example.com/a\nb" }),
+    ] {
+        let refusal = call("guarded", refused.clone()).expect_err(&refused.to_string());
+        assert_has(refusal, "Invalid arguments");
+    }
+}
+
+#[test]
+fn shapes_aliases_and_slips_mix() {
+    for (given, place, expected) in [
+        (json!({ "open": { "p": "a", "other": 1 } }), "/open", json!({ "path": "a", "other": 1 })),
+        (json!({ "names": "a" }), "/names", json!(["a"])),
+        (json!({ "tags": "a,b" }), "/tags", json!(["a", "b"])),
+        (json!({ "count": "07" }), "/count", json!(7)),
+        (json!({ "payment": { "by": "Card", "pageSize": 5 } }), "/payment/page_size", json!(5)),
+        (json!({ "copies": "2", "paging": { "pageSize": "5" } }), "/paging/page_size", json!(5)),
+    ] {
+        assert_eq!(call("guarded", given).unwrap().pointer(place), Some(&expected));
+    }
+}
