@@ -50,6 +50,8 @@ pub(crate) enum Cause {
     Busy,
     /// An error of another type, until the call's [`Errors`] decide who may read it.
     Foreign,
+    /// Such an error, which the model may read.
+    Revealed,
     Internal,
     Panic,
 }
@@ -67,7 +69,7 @@ impl ToolError {
 
     /// An error that only the log sees. Use it as `.map_err(ToolError::internal)?`.
     pub fn internal(error: impl Into<Box<dyn Error>>) -> Self {
-        Self::from_chain(&*error.into()).settled(Errors::Hidden)
+        Self::caused_by(Cause::Internal, in_full(&*error.into()))
     }
 
     /// Adds a block after the message, such as a picture of what went wrong. Only a tool sends it.
@@ -79,7 +81,7 @@ impl ToolError {
 
     pub(crate) fn settled(mut self, errors: Errors) -> Self {
         if self.cause == Cause::Foreign {
-            self.cause = if errors == Errors::Visible { Cause::Explained } else { Cause::Internal };
+            self.cause = if errors == Errors::Visible { Cause::Revealed } else { Cause::Internal };
         }
         self
     }
@@ -95,6 +97,7 @@ impl ToolError {
             "An earlier step of this call made a change, so check before you repeat it.";
         match self.cause {
             Cause::Explained
+            | Cause::Revealed
             | Cause::TimedOut
             | Cause::NotFound
             | Cause::BadArguments
@@ -119,8 +122,10 @@ impl ToolError {
     pub(crate) fn from_chain(error: &(dyn Error + 'static)) -> Self {
         for link in chain(error) {
             let Some(found) = Self::within(link) else { continue };
-            if let Some(cause) = link.source().filter(|cause| Self::within(*cause).is_none()) {
-                tracing::warn!("{found}: {}", in_full(cause));
+            // The model reads only `found`, so the log keeps what is around it.
+            let whole = in_full(error);
+            if whole != found.message {
+                tracing::warn!("{whole}");
             }
             return found;
         }

@@ -90,11 +90,13 @@ impl Entry {
                 return;
             }
             let outcome = match error.cause {
-                Cause::Explained | Cause::Foreign | Cause::Internal if failed_source.is_some() => {
+                Cause::Explained | Cause::Revealed | Cause::Foreign | Cause::Internal
+                    if failed_source.is_some() =>
+                {
                     line.source = failed_source.take();
                     Outcome::Upstream
                 }
-                Cause::Explained => Outcome::Error,
+                Cause::Explained | Cause::Revealed => Outcome::Error,
                 Cause::Foreign | Cause::Internal => Outcome::Internal,
                 Cause::Panic => Outcome::Panic,
                 Cause::TimedOut => Outcome::Timeout,

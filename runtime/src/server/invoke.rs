@@ -191,6 +191,9 @@ impl Exchange<'_> {
             Interruption::Failed(error) if error.cause == Cause::Internal => {
                 Err(logged(name, &error))
             }
+            Interruption::Failed(error) if error.cause == Cause::Revealed => {
+                Err(RpcErrorKind::Internal.because(error.message))
+            }
             Interruption::Failed(error) => {
                 Err(RpcError::bad_params(explain(name, error, self.client.revision)?))
             }

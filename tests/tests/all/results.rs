@@ -89,6 +89,7 @@ fn fail(how: &str) -> Result<(), Own> {
             Own::Other(Err::<(), _>(disk()).context(told()).context("secret").unwrap_err())
         }
         "internal" => Own::Told(ToolError::internal(disk())),
+        "withheld" => Own::Told(ToolError::internal(ToolError::new("secret"))),
         _ => panic!("secret"),
     })
 }
@@ -117,6 +118,7 @@ fn the_model_reads_only_the_errors_that_it_may() {
             ("transparent", "Told."),
             ("context", "Told."),
             ("internal", hidden),
+            ("withheld", hidden),
             ("panic", hidden),
         ] {
             assert_eq!(client.call("fail", json!({ "how": how })).unwrap_err(), expected, "{how}");
@@ -124,4 +126,18 @@ fn the_model_reads_only_the_errors_that_it_may() {
         assert_has(client.call("shown", json!({})).unwrap_err(), "No such path.");
         assert_eq!(client.call("kept", json!({})).unwrap_err(), hidden);
     }
+}
+
+/// Fail to read.
+#[catalogen::mcp_resource("shelf://top")]
+fn shelf() -> std::io::Result<String> {
+    Err(std::io::Error::other("The shelf is down."))
+}
+
+#[test]
+fn a_resource_that_fails_visibly_is_the_servers_fault() {
+    let router = server().errors(Errors::Visible).build().unwrap().router(&Default::default());
+    let (_runtime, client) = crate::request::mount(router.unwrap());
+    let error = client.ask("resources/read", json!({ "uri": "shelf://top" }))["error"].take();
+    assert_eq!(error, json!({ "code": -32603, "message": "The shelf is down." }));
 }
