@@ -7,7 +7,8 @@ use anyhow::Context;
 use catalogen_rules::Invalid;
 use catalogen_rules::schema::hints;
 use rmcp::model::{
-    ClientConfig, ElicitRequestParams, ElicitResult, ElicitationAction, ProtocolVersion,
+    ClientConfig, ElicitRequestParams, ElicitResult, ElicitationAction, Implementation,
+    ProtocolVersion,
 };
 use rmcp::service::{ClientLifecycleMode, ClientServiceExt, RequestContext, RunningService};
 use rmcp::transport::{TokioChildProcess, which_command};
@@ -54,6 +55,7 @@ struct User<F>(F);
 impl<F: Fn(&str) -> bool + Send + Sync + 'static> ClientHandler for User<F> {
     fn get_info(&self) -> ClientConfig {
         let mut info = ClientConfig::default();
+        info.client_info = Implementation::new("catalogen", env!("CARGO_PKG_VERSION"));
         info.capabilities.elicitation = Some(Default::default());
         info
     }
