@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use anstream::{eprint, eprintln};
 use catalogen_articles::Settings;
 use catalogen_backends::Environment;
 use catalogen_serve::check;
 use catalogen_spec::model::Source;
 use catalogen_spec::{Catalog, Checked, Depth, Severity};
 
+use crate::log::tell;
 use crate::{Reported, counted};
 
 pub fn load(file: &Path) -> anyhow::Result<Catalog> {
@@ -17,19 +17,21 @@ pub fn load(file: &Path) -> anyhow::Result<Catalog> {
 
 /// The catalog, or else a failure, once its mistakes and warnings are shown.
 pub fn sound(checked: Checked) -> anyhow::Result<Catalog> {
-    eprint!("{}", checked.diagnostics.render(true));
+    if !checked.diagnostics.0.is_empty() {
+        tell(checked.diagnostics.render(true).trim_end());
+    }
     checked.catalog.ok_or_else(|| {
-        eprintln!(
+        tell(format!(
             "The catalog has {}.",
             counted(checked.diagnostics.count(Severity::Error), "error")
-        );
+        ));
         Reported.into()
     })
 }
 
 /// As [`sound`], and says what was loaded and held back.
 pub fn sound_with_notes(checked: Checked) -> anyhow::Result<Catalog> {
-    checked.notes.iter().for_each(|note| eprintln!("{note}"));
+    checked.notes.iter().for_each(tell);
     sound(checked)
 }
 

@@ -6,6 +6,7 @@ mod catalog;
 mod hosts;
 mod import;
 mod inspect;
+mod log;
 mod remote;
 mod report;
 mod serve;

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use anstream::eprintln;
 use catalogen::{Builder, Server};
 use catalogen_serve::{Served, check};
 use catalogen_spec::{Checked, Depth};
 
 use crate::arguments::Serve;
 use crate::catalog;
+use crate::log::tell;
 use crate::watch::Watch;
 
 pub fn serve(arguments: Serve) -> anyhow::Result<()> {
@@ -29,10 +29,10 @@ pub fn serve(arguments: Serve) -> anyhow::Result<()> {
 fn open(checked: Checked) -> anyhow::Result<Served> {
     let catalog = catalog::sound_with_notes(checked)?;
     for item in catalog.own_rust() {
-        eprintln!(
+        tell(format!(
             "warning: `{}` is written in Rust and will fail here; it needs a server made with `catalogen generate`",
             item.name
-        );
+        ));
     }
     Ok(catalogen_serve::open(catalog)?)
 }
@@ -56,19 +56,19 @@ impl Reloader {
             let began = SystemTime::now();
             let mut checked = check(&self.file, Depth::Errors);
             let mut inputs = std::mem::take(&mut checked.inputs);
-            match self.replace(checked).inspect_err(|error| eprintln!("{error}")) {
-                Ok(()) => eprintln!("Reloaded {}.", self.file.display()),
+            match self.replace(checked).inspect_err(|error| tell(error)) {
+                Ok(()) => tell(format!("Reloaded {}.", self.file.display())),
                 Err(_) if only_catalog_changed => {
-                    eprintln!("The last good version of the catalog is still being served.");
+                    tell("The last good version of the catalog is still being served.");
                 }
                 Err(_) => {
                     // A withdrawn article must not stay because of another's mistake.
                     inputs.extend(self.served.reload_articles());
                     if let Err(error) = self.server.replace(changing(&self.served)) {
-                        eprintln!("{error}");
+                        tell(error);
                     }
-                    eprintln!(
-                        "The last good version of the catalog is being served, with the articles as they are now, without those in doubt."
+                    tell(
+                        "The last good version of the catalog is being served, with the articles as they are now, without those in doubt.",
                     );
                 }
             }

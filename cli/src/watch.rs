@@ -9,9 +9,10 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant, SystemTime};
 
-use anstream::eprintln;
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 use walkdir::WalkDir;
+
+use crate::log::tell;
 
 /// An editor saves in several steps, and a checkout changes many files.
 const QUIET: Duration = Duration::from_millis(100);
@@ -157,6 +158,6 @@ fn is_modified_since(input: &Path, moment: SystemTime) -> bool {
 
 fn warn(result: notify::Result<()>) {
     if let Err(error) = result {
-        eprintln!("warning: cannot watch for changes: {error}");
+        tell(format!("warning: cannot watch for changes: {error}"));
     }
 }

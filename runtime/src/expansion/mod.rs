@@ -12,6 +12,7 @@ use crate::schema::serde_view::Reader;
 use crate::{Arguments, Parameter, ToolError};
 
 pub use crate::launch::main;
+pub use crate::observe::as_json_line;
 pub use crate::registry::{Function, Methods, undefined};
 pub use crate::states::States;
 pub use callbacks::Callback;

@@ -9,6 +9,7 @@ pub(crate) mod telemetry;
 pub(crate) use entry::{Confirmation, Entry};
 #[cfg(feature = "http")]
 pub(crate) use logs::announce;
+pub use logs::as_json_line;
 pub(crate) use logs::start;
 pub(crate) use summary::Summary;
 use tracing::level_filters::LevelFilter;

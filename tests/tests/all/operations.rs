@@ -151,3 +151,22 @@ async fn tasks_of_the_callers_runtime_go_on_until_its_own_shutdown() {
     assert_eq!(response["result"]["structuredContent"]["result"], 7);
     assert!(std::net::TcpStream::connect(address).is_err());
 }
+
+#[test]
+fn a_misspelt_level_keeps_warnings_and_json_holds_every_line() {
+    let catalog = format!("{CATALOG}\n  own: {{ description: Own., rust: true }}");
+    let folder = Folder::with(&[("catalog.yaml", &catalog), ("a.db", "")]);
+    let desk = desk();
+    let variables = [
+        ("URL", &*desk.url),
+        ("CATALOGEN_LOG", "warning"),
+        ("CATALOGEN_LOG_FORMAT", "json"),
+        ("CATALOGEN_TOKEN_ANN", "ann-0123456789abcdef"),
+    ];
+    let (mut process, anyone) = http::start(folder.serve().envs(variables));
+    anyone.bearer("eve-0123456789abcdef").send("tools/list", json!({}));
+    process.wait_for("a token was refused");
+    let log = process.stderr();
+    assert_has(&log, "is written in Rust");
+    assert!(log.lines().all(|line| serde_json::from_str::<Value>(line).is_ok()), "{log}");
+}

@@ -241,7 +241,7 @@ fn the_environment_names_the_caller_and_asks_for_a_log() {
         "caller=\"ann\"",
         "name=\"echo\"",
         "outcome=\"ok\"",
-        "duration=",
+        "duration_ms=",
         "0af7651916cd43dd8448eb211c80319c",
     ]
     .iter()
