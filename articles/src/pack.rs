@@ -41,6 +41,9 @@ impl TryFrom<File> for Pack {
 }
 
 impl Pack {
+    /// That of a file with its [`bytes`](Self::bytes), which a catalog can name under `articles`.
+    pub const EXTENSION: &str = "catalogen-articles";
+
     pub(super) fn len(&self) -> u64 {
         match &self.0 {
             Storage::Memory(bytes) => bytes.len() as u64,

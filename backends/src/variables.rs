@@ -1,6 +1,6 @@
 //! `${NAME}` and `${NAME:-default}` in connection settings.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use catalogen_rules::Invalid;
 
@@ -58,6 +58,8 @@ pub fn pieces(mut setting: &str) -> Result<Vec<Piece<'_>>, Invalid> {
 #[derive(Debug, Default)]
 pub struct Environment {
     unset: BTreeSet<String>,
+    /// The first default of each variable that has one.
+    defaults: BTreeMap<String, String>,
     unreadable: Option<Invalid>,
     is_empty: bool,
 }
@@ -73,7 +75,17 @@ impl Environment {
         self.unset.iter().map(String::as_str)
     }
 
+    /// Each variable met so far that has a default or no value, with the default if it can do without a value.
+    pub fn met(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
+        let optional = self.defaults.iter().filter(|(name, _)| !self.unset.contains(*name));
+        let optional = optional.map(|(name, default)| (name.as_str(), Some(default.as_str())));
+        self.unset().map(|name| (name, None)).chain(optional)
+    }
+
     fn value(&mut self, name: &str, default: Option<&str>) -> Option<String> {
+        if let Some(default) = default {
+            self.defaults.entry(name.to_owned()).or_insert_with(|| default.to_owned());
+        }
         let found = if self.is_empty { Ok(None) } else { catalogen_rules::variable_or_file(name) };
         match found {
             Ok(value) => value.or(default.map(String::from)),

@@ -112,19 +112,12 @@ pub enum Command {
     #[command(
         after_help = "Examples:\n  catalogen docs catalog.yaml --out docs\n  catalogen docs --out docs -- python server.py"
     )]
-    Docs {
-        #[command(flatten)]
-        subject: Subject,
-        /// The folder to write to
-        #[arg(long, value_name = "DIR")]
-        out: PathBuf,
-        /// A folder with your own tools.md.jinja, index.html.jinja or llms.txt.jinja
-        #[arg(long, value_name = "DIR")]
-        templates: Option<PathBuf>,
-        /// Write nothing, and fail if the docs are out of date
-        #[arg(long)]
-        check: bool,
-    },
+    Docs(Docs),
+    /// Pack a catalog and this program as one file, which a colleague opens to install the server
+    #[command(
+        after_help = "Examples:\n  catalogen bundle catalog.yaml --out support.mcpb\n  catalogen bundle catalog.yaml --out support-windows.mcpb --binary catalogen.exe"
+    )]
+    Bundle(Bundle),
     /// Print all that a catalog or any server lists, as JSON for `diff`
     #[command(after_help = "Example:\n  catalogen manifest catalog.yaml > released.json")]
     Manifest {
@@ -158,6 +151,57 @@ pub struct Subject {
     /// The command that starts a stdio server
     #[arg(last = true)]
     pub command: Vec<OsString>,
+}
+
+#[derive(Args)]
+pub struct Docs {
+    #[command(flatten)]
+    pub subject: Subject,
+    /// The folder to write to
+    #[arg(long, value_name = "DIR")]
+    pub out: PathBuf,
+    /// Where the server runs; the page then shows how to connect to it, and not how to start it
+    #[arg(long)]
+    pub url: Option<String>,
+    /// Leave out all that needs a scope
+    #[arg(long)]
+    pub public: bool,
+    /// Leave out all that needs another scope than these; can be repeated
+    #[arg(long, conflicts_with = "public")]
+    pub scope: Vec<String>,
+    /// A folder with your own tools.md.jinja, index.html.jinja or llms.txt.jinja
+    #[arg(long, value_name = "DIR")]
+    pub templates: Option<PathBuf>,
+    /// Write nothing, and fail if the docs are out of date
+    #[arg(long)]
+    pub check: bool,
+}
+
+#[derive(Args)]
+pub struct Bundle {
+    /// The catalog
+    pub file: PathBuf,
+    /// The file to write, such as support.mcpb
+    #[arg(long, value_name = "FILE")]
+    pub out: PathBuf,
+    /// catalogen's program for another platform, in place of this one
+    #[arg(long, value_name = "FILE")]
+    pub binary: Option<PathBuf>,
+    /// Also pack the articles and files that need this scope; can be repeated
+    #[arg(long)]
+    pub scope: Vec<String>,
+    /// Let the host's own approval of a call count as its confirmation
+    #[arg(long, value_parser = ["host"])]
+    pub confirm: Option<String>,
+    /// Whom the install dialog names; by default, the server itself
+    #[arg(long)]
+    pub author: Option<String>,
+    /// Also write server.json beside it, with this name in the MCP registry, such as io.github.acme/support
+    #[arg(long, value_name = "NAME", requires = "url")]
+    pub registry: Option<String>,
+    /// With --registry: where you will publish the bundle
+    #[arg(long, requires = "registry")]
+    pub url: Option<String>,
 }
 
 #[derive(Args)]

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use catalogen_articles::Settings;
 use catalogen_backends::Environment;
+use catalogen_rules::{Invalid, name};
 use catalogen_serve::check;
 use catalogen_spec::model::Source;
 use catalogen_spec::{Catalog, Checked, Depth, Severity};
@@ -45,4 +46,23 @@ pub fn articles<'a>(
         Some((name.as_str(), environment.fill(Settings::clone(settings))))
     };
     catalog.used_sources().filter_map(of_articles).collect()
+}
+
+/// The scopes that let a caller see more of the source `name`.
+pub fn internal_scopes<'a>(catalog: &'a Catalog, name: &str) -> &'a [String] {
+    match catalog.sources.get(name) {
+        Some(Source::Articles(settings)) => &settings.internal_scopes,
+        _ => &[],
+    }
+}
+
+/// Fails if one of `scopes` is not in `catalog`.
+pub fn check_scopes(catalog: &Catalog, scopes: &[String]) -> Result<(), Invalid> {
+    let of_sources = catalog.sources.keys().flat_map(|name| internal_scopes(catalog, name));
+    let known =
+        Vec::from_iter(catalog.items.iter().flat_map(|item| &item.scopes).chain(of_sources));
+    scopes.iter().find(|scope| !known.contains(scope)).map_or(Ok(()), |unknown| {
+        let advice = name::suggest(unknown, known.iter().map(|scope| scope.as_str()));
+        Err(Invalid::new(format!("the catalog has no scope `{unknown}`"), advice))
+    })
 }

@@ -19,7 +19,7 @@ use crate::{Reported, catalog, counted, remote};
 const COSTLIEST_SHOWN: usize = 20;
 
 /// A saved manifest, or the result of `tools/list`. A catalog written as JSON has a version, and is neither.
-fn saved(file: &Path) -> Option<Value> {
+pub fn saved(file: &Path) -> Option<Value> {
     let mut saved: Value =
         serde_json::from_str(std::fs::read_to_string(file).ok()?.trim_start_matches('\u{feff}'))
             .ok()?;

@@ -1,8 +1,10 @@
 //! The `catalogen` command.
 
 mod arguments;
+mod bundle;
 mod call;
 mod catalog;
+mod docs;
 mod hosts;
 mod import;
 mod inspect;
@@ -66,9 +68,8 @@ fn run(command: Command) -> anyhow::Result<()> {
         Command::Serve(arguments) => serve::serve(arguments),
         Command::Config(arguments) => hosts::config(&arguments),
         Command::Generate(arguments) => write::generate(arguments),
-        Command::Docs { subject, out, templates, check } => {
-            write::docs(&subject, &out, templates.as_deref(), check)
-        }
+        Command::Docs(arguments) => docs::docs(&arguments),
+        Command::Bundle(arguments) => bundle::bundle(&arguments),
         Command::Manifest { subject } => {
             inspect::manifest(&subject).map(|manifest| println!("{manifest:#}"))
         }

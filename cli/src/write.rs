@@ -1,4 +1,4 @@
-//! `catalogen init`, `generate` and `docs`.
+//! `catalogen init` and `generate`.
 
 use std::path::Path;
 
@@ -10,8 +10,8 @@ use catalogen_rules::Invalid;
 use catalogen_serve::check;
 use catalogen_spec::Depth;
 
-use crate::arguments::{Generate, Subject};
-use crate::{catalog, counted, inspect, starter};
+use crate::arguments::Generate;
+use crate::{catalog, counted, starter};
 
 pub fn init(folder: &Path, articles: Option<&Path>) -> anyhow::Result<()> {
     let file = starter::create(folder, articles)?;
@@ -68,21 +68,8 @@ pub fn generate(
     Ok(())
 }
 
-pub fn docs(
-    subject: &Subject,
-    out: &Path,
-    templates: Option<&Path>,
-    only_check: bool,
-) -> anyhow::Result<()> {
-    write(
-        out,
-        "docs",
-        &catalogen_codegen::docs::files(&inspect::manifest(subject)?, templates)?,
-        only_check,
-    )
-}
-
-fn write(folder: &Path, kind: &str, files: &[File], only_check: bool) -> anyhow::Result<()> {
+/// Writes generated `files`, and never over one of the user's.
+pub fn write(folder: &Path, kind: &str, files: &[File], only_check: bool) -> anyhow::Result<()> {
     let plan = Plan::new(folder, kind, files)?;
     let differences = plan.differences();
     if only_check && !differences.is_empty() {

@@ -98,6 +98,13 @@ impl Node {
         entries.iter_mut().find(|(key, _)| key.text() == Some(name)).map(|(_, value)| value)
     }
 
+    /// Removes the entries of a mapping whose keys `keep` refuses.
+    pub fn retain(&mut self, keep: impl Fn(&str) -> bool) {
+        if let Content::Map(entries) = &mut self.content {
+            entries.retain(|(key, _)| keep(key.text().unwrap_or_default()));
+        }
+    }
+
     /// The items of a list or the values of a mapping, to change them.
     pub fn children_mut(&mut self) -> Vec<&mut Node> {
         match &mut self.content {

@@ -14,8 +14,7 @@ use super::helpdesk::{self, Folders, Vendor};
 use super::layout::{Layout, Verdict};
 use super::links::{self, UrlTemplate};
 use super::{HeldBack, Problems, Record, Report, visibility};
-use crate::Article;
-use crate::Settings;
+use crate::{Article, Pack, Settings};
 
 const MAX_PROBLEMS: usize = 100;
 const MAX_REASONS: usize = 20;
@@ -262,6 +261,20 @@ impl<'a> Collector<'a> {
             }
         }
         Ok(verdict)
+    }
+
+    /// Takes the articles of a pack, apart from those that have expired since.
+    pub fn unpack(&mut self, pack: &Pack, place: &Place) -> Result<(), Problem> {
+        self.report.inventory.extra.clone_from(&self.source.extra);
+        let now = jiff::Timestamp::now().as_second();
+        for packed in pack.articles() {
+            let (article, _) = packed.map_err(|error| place.problem(Invalid::because(error)))?;
+            match article.until {
+                Some(end) if end <= now => self.hold_back("has expired", place),
+                _ => self.keep(article, place)?,
+            }
+        }
+        Ok(())
     }
 
     fn keep(&mut self, article: Article, place: &Place) -> Result<(), Problem> {

@@ -14,6 +14,8 @@ pub(super) enum Format {
     Json,
     JsonLines,
     Yaml,
+    /// What a bundle has: articles that were read and found public already.
+    Packed,
 }
 
 impl Format {
@@ -29,6 +31,7 @@ impl Format {
             "json" => Self::Json,
             "jsonl" | "ndjson" => Self::JsonLines,
             "yaml" | "yml" => Self::Yaml,
+            crate::Pack::EXTENSION => Self::Packed,
             _ => return None,
         })
     }

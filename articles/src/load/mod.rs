@@ -293,6 +293,11 @@ impl Settings {
             Format::Json => data::read_json(&file.path, self, collector),
             Format::JsonLines => data::read_json_lines(&file.path, self, collector),
             Format::Yaml => data::read_yaml(&file.path, self, collector),
+            Format::Packed => {
+                let place = Place::of(&file.path);
+                let pack = std::fs::File::open(&file.path).and_then(Pack::try_from);
+                collector.unpack(&pack.map_err(|error| place.unreadable(error))?, &place)
+            }
         }
     }
 }

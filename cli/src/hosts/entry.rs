@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::arguments::Host;
 
-pub(super) const CONFIRM: &str = "CATALOGEN_CONFIRM";
+pub const CONFIRM: &str = "CATALOGEN_CONFIRM";
 
 pub(super) struct Entry {
     value: Value,
@@ -67,14 +67,7 @@ impl Entry {
 
     /// `token` is the variable that has a bearer token. With none, the host signs in if it is asked to.
     pub fn remote(host: Host, url: &str, token: Option<&str>) -> Result<Self, Invalid> {
-        if !["https://", "http://"].iter().any(|scheme| url.starts_with(scheme))
-            || !catalogen_rules::is_uri(url)
-        {
-            return Err(Invalid::new(
-                format!("`{url}` is not a server's URL"),
-                "write one such as https://mcp.example.com/mcp",
-            ));
-        }
+        check_url(url)?;
         let mut value = match host {
             Host::ClaudeDesktop => {
                 return Err(Invalid::new(
@@ -119,4 +112,16 @@ fn reference(host: Host, variable: &str) -> String {
         Host::Cursor => format!("${{env:{variable}}}"),
         Host::Opencode => format!("{{env:{variable}}}"),
     }
+}
+
+pub(super) fn check_url(url: &str) -> Result<(), Invalid> {
+    if !["https://", "http://"].iter().any(|scheme| url.starts_with(scheme))
+        || !catalogen_rules::is_uri(url)
+    {
+        return Err(Invalid::new(
+            format!("`{url}` is not a server's URL"),
+            "write one such as https://mcp.example.com/mcp",
+        ));
+    }
+    Ok(())
 }

@@ -2,6 +2,7 @@
 
 mod entry;
 mod install;
+mod program;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -9,10 +10,12 @@ use std::path::Path;
 use anstream::{eprintln, println};
 use anyhow::Context;
 use catalogen_rules::Invalid;
-use catalogen_spec::model::Role;
+use clap::ValueEnum as _;
+use serde_json::{Value, json};
 
 use crate::arguments::{Config, Host};
 use crate::catalog;
+pub use entry::CONFIRM;
 use entry::Entry;
 
 /// What a host is to start or to reach.
@@ -52,10 +55,7 @@ pub fn config(arguments: &Config) -> anyhow::Result<()> {
         eprintln!("Set `{}` in {}. Restart the host{advice}.", server.name, file.display());
     } else {
         eprintln!("Add this to {}{advice}:", host.place());
-        match host {
-            Host::Codex => println!("{}", toml::to_string(&settings)?.trim_end()),
-            _ => println!("{settings:#}"),
-        }
+        println!("{}", host.spell(&settings));
     }
     if !host.can_ask() && arguments.confirm.is_none() && server.has_confirmations != Some(false) {
         let remedy = if arguments.url.is_some() {
@@ -71,18 +71,30 @@ pub fn config(arguments: &Config) -> anyhow::Result<()> {
     Ok(())
 }
 
+/// For a docs page: how to have each host start `command`.
+pub fn local_entries(name: &str, command: &[String], variables: &[String]) -> Value {
+    let describe =
+        |host: &Host| host.describe(name, Ok(Entry::local(*host, command, variables, false)));
+    Host::value_variants().iter().map(describe).collect()
+}
+
+/// For a docs page: how to have each host connect to `url`.
+pub fn remote_entries(name: &str, url: &str) -> Result<Value, Invalid> {
+    entry::check_url(url)?;
+    let describe = |host: &Host| host.describe(name, Entry::remote(*host, url, None));
+    Ok(Host::value_variants().iter().map(describe).collect())
+}
+
 // Hosts start servers from any folder and with a short PATH, so every path is a full one.
 impl Server {
     fn of_catalog(file: &Path) -> anyhow::Result<Self> {
         let catalog = catalog::load(file)?;
-        let confirms =
-            |role: &Role| matches!(role, Role::Tool(options) if options.confirm.is_some());
         let command =
-            [std::env::current_exe()?.into(), "serve".into(), std::path::absolute(file)?.into()];
+            [program::lasting_path()?.into(), "serve".into(), std::path::absolute(file)?.into()];
         Ok(Self {
             command: as_text(&command)?,
             variables: catalog.variables(),
-            has_confirmations: Some(catalog.items.iter().any(|item| confirms(&item.role))),
+            has_confirmations: Some(catalog.has_confirmations()),
             name: catalog.name,
             is_named_by_guess: false,
         })
@@ -125,6 +137,39 @@ fn as_text(command: &[OsString]) -> anyhow::Result<Vec<String>> {
 }
 
 impl Host {
+    fn title(self) -> &'static str {
+        match self {
+            Self::ClaudeDesktop => "Claude Desktop",
+            Self::ClaudeCode => "Claude Code",
+            Self::Vscode => "VS Code",
+            Self::Cursor => "Cursor",
+            Self::Codex => "Codex",
+            Self::GeminiCli => "Gemini CLI",
+            Self::Opencode => "opencode",
+        }
+    }
+
+    /// As its settings file has them.
+    fn spell(self, settings: &Value) -> String {
+        match self {
+            Self::Codex => {
+                toml::to_string(settings).expect("an entry has no null").trim_end().to_owned()
+            }
+            _ => format!("{settings:#}"),
+        }
+    }
+
+    fn describe(self, name: &str, entry: Result<Entry, Invalid>) -> Value {
+        match entry {
+            Ok(entry) => json!({
+                "name": self.title(),
+                "advice": format!("Add this to {}{}.", self.place(), entry.advice),
+                "entry": self.spell(&entry.settings(self, name)),
+            }),
+            Err(other_way) => json!({ "name": self.title(), "advice": format!("{other_way}.") }),
+        }
+    }
+
     /// The key that its settings list servers under.
     fn key(self) -> &'static str {
         match self {

@@ -1,6 +1,10 @@
 //! A server's documentation, from its manifest: Markdown, one HTML page, and `llms.txt`.
 
 mod example;
+mod matching;
+mod records;
+mod rows;
+mod schema;
 mod view;
 
 use std::io;
@@ -21,7 +25,16 @@ const TEMPLATES: [(&str, &str); 3] = [
     ("llms.txt", include_str!("../../templates/docs/llms.txt.jinja")),
 ];
 
-/// The three files. A `NAME.jinja` in `templates` replaces the built-in template of `NAME`, which
+/// The page has these within it, so that it is one file.
+const PARTS: [(&str, &str); 2] = [
+    ("page.css", include_str!("../../templates/docs/page.css")),
+    ("page.js", include_str!("../../templates/docs/page.js")),
+];
+
+/// The three files. Beyond what a server lists, `manifest` can have `hosts` and `variables`, and
+/// each tool `exampleArguments`.
+///
+/// A `NAME.jinja` in `templates` replaces the built-in template of `NAME`, which
 /// it can extend as `default/NAME`.
 pub fn files(manifest: &Value, templates: Option<&Path>) -> io::Result<Vec<File>> {
     let explain = |error: minijinja::Error| io::Error::other(format!("{error}"));
@@ -37,6 +50,9 @@ pub fn files(manifest: &Value, templates: Option<&Path>) -> io::Result<Vec<File>
         )));
     }
     let mut environment = environment();
+    for (name, source) in PARTS {
+        environment.add_template(name, source).map_err(explain)?;
+    }
     let server = minijinja::Value::from(Serde(view(manifest)));
     let mut files = Vec::new();
     for (name, built_in) in TEMPLATES {

@@ -30,7 +30,7 @@ use std::path::{Path, PathBuf};
 
 use catalogen_articles::Inventory;
 use catalogen_formats::text;
-use catalogen_formats::yaml::Position;
+use catalogen_formats::yaml::{Node, Position};
 use catalogen_rules::{Invalid, name};
 use indexmap::IndexMap;
 
@@ -67,6 +67,8 @@ pub struct Checked {
     pub notes: Vec<String>,
     /// The files and folders that it was read from, as far as they are known.
     pub inputs: Vec<PathBuf>,
+    /// Its YAML, with the entries of the files that it includes. Each path starts from its own folder.
+    pub tree: Node,
 }
 
 struct Checker<'a> {
@@ -178,6 +180,7 @@ fn check_text(file: &Path, text: &str, depth: Depth, connect: Option<Connect>) -
     };
     let catalog = checker.catalog();
     let mut outcome = checker.outcome;
+    outcome.tree = root;
     let place = |diagnostic: &Diagnostic| {
         (
             diagnostic.file.as_deref() != Some(file),

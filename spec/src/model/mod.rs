@@ -9,12 +9,12 @@ pub(crate) mod source;
 mod steps;
 mod test;
 mod types;
+mod variables;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use catalogen_articles::Inventory;
-use catalogen_backends::Environment;
 use indexmap::IndexMap;
 
 pub use database::{Database, Dialect};
@@ -23,6 +23,7 @@ pub use source::{Linkage, Source, Upstream};
 pub use steps::{Access, Input, Reference, Step, Steps};
 pub use test::{Expectation, Reply, Test, Verb};
 pub use types::{Body, Field, Kind, Named, Type, Types};
+pub use variables::Variable;
 
 /// A catalog with no mistakes in it.
 #[allow(missing_docs, reason = "the rest are the catalog's keys")]
@@ -81,27 +82,15 @@ impl Catalog {
         }
     }
 
-    /// The environment variables that must be set to serve it.
-    pub fn variables(&self) -> Vec<String> {
-        let mut environment = Environment::empty();
-        for item in &self.items {
-            item.action.note_variables(&mut environment);
-        }
-        for (_, source) in self.used_sources() {
-            environment.fill(source.clone());
-        }
-        let params = self.items.iter().flat_map(|item| &item.params);
-        let claims = params.filter_map(|param| param.from.as_deref());
-        let claims =
-            claims.chain(self.items.iter().flat_map(|item| &item.claims).map(String::as_str));
-        let claims: BTreeSet<_> = claims.map(catalogen_rules::name::claim_variable).collect();
-        environment.unset().map(String::from).chain(claims).collect()
-    }
-
     /// The tool that a step calls.
     pub fn callee(&self, step: &Step) -> &Item {
         let mut callable = self.items.iter().filter(|item| item.is_called());
         callable.find(|tool| tool.name == step.tool).expect("`check` has found each step's tool")
+    }
+
+    /// Whether any tool asks the user first.
+    pub fn has_confirmations(&self) -> bool {
+        self.items.iter().any(|item| item.confirmation().is_some())
     }
 
     /// The items with `rust: true`.
