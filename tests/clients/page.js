@@ -1,13 +1,9 @@
 // page.js PAGE SEARCH FOLDER: prints how a docs page behaves in Chromium, and saves screenshots.
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { launch } from "./browser.js";
 
 const [file, search, folder] = process.argv.slice(2);
-const browser = await chromium.launch({
-  executablePath: "/usr/bin/chromium",
-  chromiumSandbox: process.getuid() !== 0,
-  args: ["--disable-quic"],
-});
+const browser = await launch();
 const report = {};
 for (const [name, width, colorScheme] of [
   ["light", 1280, "light"],
@@ -27,7 +23,7 @@ for (const [name, width, colorScheme] of [
     overflows: document.documentElement.scrollWidth > innerWidth,
     background: getComputedStyle(document.body).backgroundColor,
   }));
-  await page.fill("input", search);
+  await page.fill("input[type=search]", search);
   const text = await page.locator("article:visible").first().innerText();
   report[name] = { faults, all, found: await shown(), text, ...look };
 }

@@ -40,6 +40,7 @@ mod results;
 mod schemas;
 mod search;
 mod serde_as_it_is;
+mod sharing;
 mod sites;
 mod sqlite;
 mod stdio;
