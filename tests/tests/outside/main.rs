@@ -3,6 +3,7 @@
 
 mod book;
 mod builds;
+mod bundles;
 mod clients;
 mod corpus;
 mod gitea;
@@ -13,6 +14,7 @@ mod internal;
 mod mysql;
 mod office;
 mod openapi;
+mod packages;
 mod page;
 mod pooler;
 mod postgres;
