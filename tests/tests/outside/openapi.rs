@@ -215,7 +215,13 @@ impl<'a> Operation<'a> {
             "application/x-www-form-urlencoded" => {
                 let form = pairs(&seen.body);
                 let schema = resolve(self.document, schema);
-                let is_fit = form.keys().all(|name| schema["properties"].get(name).is_some())
+                let is_shown = |name: &str| {
+                    members(&body["content"][media]["examples"])
+                        .any(|(_, example)| example["value"].get(name).is_some())
+                };
+                let is_fit = form
+                    .keys()
+                    .all(|name| schema["properties"].get(name).is_some() || is_shown(name))
                     && items(&schema["required"])
                         .all(|name| form.contains_key(name.as_str().unwrap()));
                 (!is_fit).then(|| "another form".to_owned())

@@ -34,6 +34,7 @@ impl Shapes<'_> {
                     .into(),
             ),
             (Shape::Record(index), Value::Object(values)) => {
+                self.add_renamed_list(*index, values);
                 for (name, value) in values {
                     if let Some(own) =
                         self.records[*index].fields.get(name).map(|member| member.shape.clone())
@@ -52,7 +53,22 @@ impl Shapes<'_> {
         }
     }
 
-    /// The same for a request, which also gains the fields that `example` sends, and no longer
+    /// A record's only list can have another name in an example, which shows what is really sent.
+    fn add_renamed_list(&mut self, record: usize, example: &Map<String, Value>) {
+        let fields = &mut self.records[record].fields;
+        let declared =
+            Vec::from_iter(fields.iter().filter(|(_, own)| matches!(own.shape, Shape::List(..))));
+        let sent = Vec::from_iter(example.iter().filter(|(_, value)| value.is_array()));
+        if let ([(declared_name, list)], [(name, _)]) = (&declared[..], &sent[..])
+            && !example.contains_key(*declared_name)
+            && !fields.contains_key(*name)
+        {
+            let list = Member { is_required: false, ..Member::clone(list) };
+            fields.insert(String::clone(name), list);
+        }
+    }
+
+    /// A request's `shape`, changed likewise. It also gains the fields that `example` sends, and no longer
     /// requires those that it leaves out.
     pub fn accepting(&mut self, shape: &Shape, example: &Value) -> Shape {
         match (shape, example) {
