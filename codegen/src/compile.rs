@@ -49,7 +49,9 @@ fn write_module(catalog: &Catalog) -> io::Result<()> {
     .join(&catalog.name);
     let mut emitted = emit::emit(catalog)?;
     let mut root = emitted.declarations("custom").replace("mod types", "pub mod types");
-    for (module, item) in [("interface", "Custom"), ("sources", "Sources")]
+    // Only a program with its own `main` calls `probed`.
+    root = root.replace("mod sources", "#[allow(dead_code)]\nmod sources");
+    for (module, item) in [("interface", "Custom"), ("sources", "{Sources, probed}")]
         .into_iter()
         .filter(|(module, _)| emitted.modules.contains(module))
     {
