@@ -12,7 +12,7 @@ use crate::builds::{built, cargo, generate};
 fn pages() -> impl Iterator<Item = String> {
     let files = root().join("book/src").read_dir().unwrap().map(|entry| entry.unwrap().path());
     files
-        .filter(|path| path.is_file())
+        .filter(|path| path.extension().is_some_and(|extension| extension == "md"))
         .chain([root().join("README.md")])
         .map(|path| fs::read_to_string(path).unwrap())
 }
