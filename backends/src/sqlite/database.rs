@@ -158,30 +158,33 @@ impl Database {
     /// Prepares `query` without running it, and gives the columns of its result.
     pub fn describe(&self, query: &Query) -> Result<Vec<Column>, Invalid> {
         let lease = self.connections.lease(false).map_err(Invalid::because)?;
-        let mut columns = Vec::new();
-        for statement in query.statements() {
-            let prepared =
-                lease.connection.prepare(&statement.text).map_err(|error| match error {
-                    rusqlite::Error::SqlInputError { msg, .. } => rejected(msg),
-                    error => rejected(error),
-                })?;
-            if !prepared.readonly() && !query.writes() {
-                return Err(Invalid::new(
-                    "this statement writes",
-                    "say so with `read_only: false`",
-                ));
-            }
-            if prepared.parameter_count() != statement.placeholders.len() {
-                return Err(rejected("write each parameter as `:name`"));
-            }
-            let column = |column: rusqlite::Column<'_>| {
-                let type_name = column.decl_type().unwrap_or_default().to_lowercase();
-                Column { name: column.name().to_owned(), fits: fits(&type_name), type_name }
-            };
-            columns = prepared.columns().map(column).collect();
-        }
-        Ok(columns)
+        let described = columns(&lease.connection, query);
+        // A new connection would read the whole schema again.
+        self.connections.give_back(lease);
+        described
     }
+}
+
+fn columns(connection: &Connection, query: &Query) -> Result<Vec<Column>, Invalid> {
+    let mut columns = Vec::new();
+    for statement in query.statements() {
+        let prepared = connection.prepare(&statement.text).map_err(|error| match error {
+            rusqlite::Error::SqlInputError { msg, .. } => rejected(msg),
+            error => rejected(error),
+        })?;
+        if !prepared.readonly() && !query.writes() {
+            return Err(Invalid::new("this statement writes", "say so with `read_only: false`"));
+        }
+        if prepared.parameter_count() != statement.placeholders.len() {
+            return Err(rejected("write each parameter as `:name`"));
+        }
+        let column = |column: rusqlite::Column<'_>| {
+            let type_name = column.decl_type().unwrap_or_default().to_lowercase();
+            Column { name: column.name().to_owned(), fits: fits(&type_name), type_name }
+        };
+        columns = prepared.columns().map(column).collect();
+    }
+    Ok(columns)
 }
 
 /// By SQLite's rules of affinity.
