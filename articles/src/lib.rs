@@ -13,6 +13,7 @@ mod article;
 mod cache;
 #[cfg(feature = "load")]
 mod copy;
+mod embedded;
 #[cfg(feature = "remote")]
 mod fetch;
 pub mod language;

@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use catalogen_backends::Error;
 
-use super::Article;
+use super::{Article, embedded};
 
 const CHUNK_BYTES: u64 = 1 << 20;
 
@@ -16,12 +16,20 @@ pub struct Pack(Storage);
 enum Storage {
     Memory(Cow<'static, [u8]>),
     /// Read in pieces and never mapped, so that it takes no memory.
-    File(Mutex<File>, u64),
+    File {
+        file: Mutex<File>,
+        start: u64,
+        length: u64,
+    },
 }
 
 impl From<&'static str> for Pack {
     fn from(lines: &'static str) -> Self {
-        Self(Storage::Memory(lines.as_bytes().into()))
+        let length = lines.len() as u64;
+        Self(match (length > CHUNK_BYTES).then(|| embedded::locate(lines)).flatten() {
+            Some((file, start)) => Storage::File { file: file.into(), start, length },
+            None => Storage::Memory(lines.as_bytes().into()),
+        })
     }
 }
 
@@ -36,7 +44,7 @@ impl TryFrom<File> for Pack {
 
     fn try_from(file: File) -> io::Result<Self> {
         let length = file.metadata()?.len();
-        Ok(Self(Storage::File(file.into(), length)))
+        Ok(Self(Storage::File { file: file.into(), start: 0, length }))
     }
 }
 
@@ -47,7 +55,7 @@ impl Pack {
     pub(super) fn len(&self) -> u64 {
         match &self.0 {
             Storage::Memory(bytes) => bytes.len() as u64,
-            Storage::File(_, length) => *length,
+            Storage::File { length, .. } => *length,
         }
     }
 
@@ -67,10 +75,10 @@ impl Pack {
                 let piece = bytes.get(range.start as usize..range.end as usize);
                 piece.map(Cow::Borrowed).ok_or(io::ErrorKind::UnexpectedEof.into())
             }
-            Storage::File(file, _) => {
+            Storage::File { file, start, .. } => {
                 let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
                 let mut piece = vec![0; (range.end - range.start) as usize];
-                file.seek(SeekFrom::Start(range.start))?;
+                file.seek(SeekFrom::Start(start + range.start))?;
                 file.read_exact(&mut piece)?;
                 Ok(piece.into())
             }
