@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 use catalogen_backends::Error;
 use tantivy::columnar::{Column, ColumnValues};
+use tantivy::directory::{MmapDirectory, RamDirectory};
 use tantivy::schema::{
     FAST, Field, IndexRecordOption, STRING, Schema, TextFieldIndexing, TextOptions,
 };
@@ -39,6 +40,8 @@ const END: Field = Field::from_field_id(5);
 const CHUNKS: Field = Field::from_field_id(6);
 /// The key of the articles that have an end date.
 const EXPIRING: &str = "expiring:";
+/// The name of the key for the language whose stemmer an article got.
+const READ_AS: &str = "read-as";
 const CHUNK_TOKENIZER: &str = "chunks";
 
 fn schema() -> Schema {
@@ -78,12 +81,8 @@ impl Index {
             Self::read(&tantivy::Index::open_in_dir(folder).map_err(Error::internal)?)
         };
         let make = |folder: &Path| {
-            write(
-                &tantivy::Index::create_in_dir(folder, schema()).map_err(Error::internal)?,
-                pack,
-                settings,
-                wanted,
-            )
+            let directory = MmapDirectory::open(folder).map_err(Error::internal)?;
+            write(directory, pack, settings, wanted).map(drop)
         };
         if let Some(subject) = cache::Subject::new("indexes", &settings.cache_name) {
             if pack.len() < CACHED_FROM_BYTES {
@@ -94,9 +93,7 @@ impl Index {
                 return Ok(index);
             }
         }
-        let index = tantivy::Index::create_in_ram(schema());
-        write(&index, pack, settings, wanted)?;
-        Self::read(&index)
+        Self::read(&write(RamDirectory::create(), pack, settings, wanted)?)
     }
 
     fn read(index: &tantivy::Index) -> Result<Self, Error> {
@@ -108,23 +105,19 @@ impl Index {
         let segment = SegmentReader::open(segment).map_err(Error::internal)?;
         let column = |name| segment.fast_fields().u64(name).map_err(Error::internal);
         let single = |name| column(name).map(|column| column.first_or_default_col(0));
-        Ok(Self {
+        let mut index = Self {
             documents: segment.max_doc() as usize,
-            languages: index
-                .load_metas()
-                .map_err(Error::internal)?
-                .payload
-                .unwrap_or_default()
-                .split(' ')
-                .filter_map(Language::of)
-                .collect(),
+            languages: Vec::new(),
             title: Terms::open(&segment, TITLE)?,
             body: Terms::open(&segment, BODY)?,
             headings: Terms::open(&segment, HEADINGS)?,
             keys: segment.inverted_index(KEYS).map_err(Error::internal)?,
             ranges: [single("start")?, single("end")?],
             chunks: column("chunks")?,
-        })
+        };
+        let codes = index.values(READ_AS, "", usize::MAX)?;
+        index.languages.extend(codes.iter().filter_map(|code| Language::of(code)));
+        Ok(index)
     }
 
     /// Where the document's article is in the pack.

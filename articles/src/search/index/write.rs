@@ -1,15 +1,19 @@
 //! Builds the index.
 
 use std::collections::BTreeMap;
+use std::iter;
 use std::ops::Range;
+use std::sync::mpsc;
 
 use catalogen_backends::Error;
 use indicatif::ProgressBar;
-use tantivy::indexer::{IndexWriterOptions, NoMergePolicy};
-use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
-use tantivy::{IndexWriter, TantivyDocument};
+use tantivy::tokenizer::{Token, TokenStream, Tokenizer, TokenizerManager};
+use tantivy::{Directory, IndexSettings, TantivyDocument};
 
-use super::{BODY, CHUNK_TOKENIZER, CHUNKS, END, EXPIRING, HEADINGS, KEYS, START, TITLE, key};
+use super::{
+    BODY, CHUNK_TOKENIZER, CHUNKS, END, EXPIRING, HEADINGS, KEYS, READ_AS, START, TITLE, key,
+    schema,
+};
 use crate::markdown::{self, clip};
 use crate::outline::Outline;
 use crate::search::analyzer::Analyzer;
@@ -17,24 +21,54 @@ use crate::search::language::Language;
 use crate::search::{StillWanted, progress};
 use crate::{Article, Pack, Settings};
 
-const WRITER_BYTES: usize = 96 << 20;
 /// Less is indexed before anyone would wonder.
 const PROGRESS_FROM_BYTES: u64 = 4 << 20;
+/// tantivy sizes its first table of terms by this, and lets it grow.
+const FIRST_TABLE_BYTES: usize = 1 << 20;
+const DOCUMENTS_AHEAD: usize = 64;
 
+/// tantivy's usual writer starts several threads and large buffers, and glibc keeps such a buffer for
+/// each thread that had one. With that, memory would rise over the first dozen reloads.
 pub(super) fn write(
-    index: &tantivy::Index,
+    directory: impl Directory,
     pack: &Pack,
     settings: &Settings,
     wanted: &StillWanted,
-) -> Result<(), Error> {
-    index.tokenizers().register(CHUNK_TOKENIZER, ChunkTokenizer);
-    let options = IndexWriterOptions::builder()
-        .num_worker_threads(1)
-        .num_merge_threads(1)
-        .memory_budget_per_thread(WRITER_BYTES);
-    let mut writer: IndexWriter =
-        index.writer_with_options(options.build()).map_err(Error::internal)?;
-    writer.set_merge_policy(Box::new(NoMergePolicy));
+) -> Result<tantivy::Index, Error> {
+    let tokenizers = TokenizerManager::default();
+    tokenizers.register(CHUNK_TOKENIZER, ChunkTokenizer);
+    let mut writer = tantivy::Index::builder()
+        .schema(schema())
+        .tokenizers(tokenizers)
+        .settings(IndexSettings {
+            docstore_compress_dedicated_thread: false,
+            ..IndexSettings::default()
+        })
+        .single_segment_index_writer(directory, FIRST_TABLE_BYTES)
+        .map_err(Error::internal)?;
+    std::thread::scope(|threads| {
+        let (sender, analyzed) = mpsc::sync_channel(1);
+        threads.spawn(move || {
+            let mut documents = documents(pack, settings);
+            let batches =
+                iter::repeat_with(|| Vec::from_iter(documents.by_ref().take(DOCUMENTS_AHEAD)));
+            batches
+                .take_while(|batch| !batch.is_empty())
+                .try_for_each(|batch| sender.send(batch))
+                .ok()
+        });
+        analyzed.into_iter().flatten().try_for_each(|document| {
+            wanted.check()?;
+            writer.add_document(document?).map_err(Error::internal)
+        })
+    })?;
+    writer.finalize().map_err(Error::internal)
+}
+
+fn documents(
+    pack: &Pack,
+    settings: &Settings,
+) -> impl Iterator<Item = Result<TantivyDocument, Error>> {
     let fallback = std::cell::LazyCell::new(|| {
         settings.language.as_deref().and_then(Language::of).unwrap_or_else(|| detect(pack))
     });
@@ -44,26 +78,14 @@ pub(super) fn write(
     } else {
         progress("Indexing articles", pack.len())
     };
-    for article in pack.articles() {
-        wanted.check()?;
+    pack.articles().map(move |article| {
         let (article, range) = article?;
         let language =
             article.locale.as_deref().and_then(Language::of).unwrap_or_else(|| *fallback);
         let analyzer = analyzers.entry(language.code).or_insert_with(|| Analyzer::new(language));
         progress.set_position(range.end);
-        writer
-            .add_document(document(&article, range, language.code, analyzer))
-            .map_err(Error::internal)?;
-    }
-    let mut commit = writer.prepare_commit().map_err(Error::internal)?;
-    commit.set_payload(&analyzers.into_keys().collect::<Vec<_>>().join(" "));
-    commit.commit().map_err(Error::internal)?;
-    let segments = index.searchable_segment_ids().map_err(Error::internal)?;
-    if segments.len() > 1 {
-        writer.merge(&segments).wait().map_err(Error::internal)?;
-        writer.garbage_collect_files().wait().map_err(Error::internal)?;
-    }
-    writer.wait_merging_threads().map_err(Error::internal)
+        Ok(document(&article, range, analyzer))
+    })
 }
 
 fn detect(pack: &Pack) -> &'static Language {
@@ -75,13 +97,8 @@ fn detect(pack: &Pack) -> &'static Language {
     Language::detect(&sample.collect::<String>())
 }
 
-/// `assumed` is the code of the language that it is read in.
-fn document(
-    article: &Article,
-    range: Range<u64>,
-    assumed: &str,
-    analyzer: &mut Analyzer,
-) -> TantivyDocument {
+fn document(article: &Article, range: Range<u64>, analyzer: &mut Analyzer) -> TantivyDocument {
+    let assumed = analyzer.language.code;
     let mut document = TantivyDocument::new();
     document.add_text(TITLE, analyzer.terms(&article.title));
 
@@ -109,7 +126,7 @@ fn document(
         article.page.as_ref().map(|page| format!("page:{page}")),
         article.until.map(|_| EXPIRING.to_owned()),
     ];
-    let own = [format!("id:{}", article.id), key("name", &article.id)];
+    let own = [format!("id:{}", article.id), key("name", &article.id), key(READ_AS, assumed)];
     for key in own.into_iter().chain(facets).chain(optional.into_iter().flatten()) {
         document.add_text(KEYS, key);
     }
