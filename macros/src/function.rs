@@ -20,6 +20,7 @@ const COMMON: &Table = &[
     ("timeout", Text(r#""30s""#)),
     ("source", Text(r#""billing""#)),
     ("source_limit", Expression("16")),
+    ("nonblocking", Flag),
     ("scopes", Texts(r#"["orders:read"]"#)),
     ("claims", Texts(r#"["sub"]"#)),
     ("errors", Literal(r#""visible""#)),

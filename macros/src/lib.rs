@@ -28,6 +28,7 @@ use function::Role;
 /// | `name`, `title`, `description`, `icons = […]` | How it is listed; the name defaults to the function's |
 /// | `read_only`, `destructive`, `idempotent`, `open_world` | Hints for hosts; each can be `= false` |
 /// | `timeout = "5s"` | Replaces the server's limit on call time |
+/// | `nonblocking` | Promises that this `async fn` never blocks, which makes its waits cheaper |
 /// | `scopes = […]` | Only callers with all of these see or call it |
 /// | `claims = […]` | Callers without these are refused |
 /// | `confirm = "Delete {{ id }}?"` | Asks the user first |

@@ -1,11 +1,7 @@
 //! From a command line to a running transport.
 
 use std::error::Error;
-use std::pin::pin;
 use std::process::ExitCode;
-use std::sync::Arc;
-use std::task::{Context, Poll, Wake};
-use std::thread::{self, Thread};
 
 use tokio::sync::oneshot;
 
@@ -105,23 +101,8 @@ pub fn main(
     ExitCode::FAILURE
 }
 
-/// Unlike tokio's `block_on`, this also allows blocking calls, which state may need as much as `.await`.
+/// State may need blocking calls as much as `.await`.
 fn finish<T>(future: impl Future<Output = T>) -> T {
-    struct Unpark(Thread);
-
-    impl Wake for Unpark {
-        fn wake(self: Arc<Self>) {
-            self.0.unpark();
-        }
-    }
-
     let _timers_and_sockets = executor::workers().enter();
-    let mut future = pin!(future);
-    let waker = Arc::new(Unpark(thread::current())).into();
-    loop {
-        match future.as_mut().poll(&mut Context::from_waker(&waker)) {
-            Poll::Ready(output) => return output,
-            Poll::Pending => thread::park(),
-        }
-    }
+    executor::block_on(future)
 }

@@ -128,6 +128,7 @@ impl Handlers {
                     let runner = Arc::clone(&runner);
                     async move { finish(Product::Data(runner.run(&arguments, &context).await?)) }
                 })
+                .nonblocking()
             }
             Action::Rust => {
                 let message = format!(
@@ -189,6 +190,7 @@ impl Handlers {
                 })
             }
         })
+        .nonblocking()
     }
 
     fn query<T: Send + 'static>(
@@ -226,6 +228,7 @@ impl Handlers {
                         ))
                     }
                 })
+                .nonblocking()
             }
         }
     }

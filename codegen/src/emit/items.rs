@@ -63,6 +63,7 @@ impl Emitter<'_> {
             let name = ident(name);
             (!values.is_empty()).then(|| quote!(#name = [#(#values),*]))
         };
+        let body = self.body(item, &variables);
         let upstream = self.catalog.upstream(item);
         options.extend([
             text_option("name", renamed(&function, &item.name)),
@@ -77,13 +78,14 @@ impl Emitter<'_> {
                 .and_then(|(_, upstream)| upstream.max_calls)
                 .map(proc_macro2::Literal::usize_unsuffixed)
                 .map(|calls| quote!(source_limit = #calls)),
+            // The user's own Rust may block.
+            (body.is_async && !matches!(item.action, Action::Rust)).then(|| quote!(nonblocking)),
         ]);
         let options: Vec<_> = options.into_iter().flatten().collect();
         let options = (!options.is_empty()).then(|| quote!((#(#options),*)));
 
         let completer = matches!(item.action, Action::Article { .. })
             .then(|| names::snake(names, &format!("{} ids", item.name)));
-        let body = self.body(item, &variables);
         let own = item
             .params
             .iter()

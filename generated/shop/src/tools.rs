@@ -79,7 +79,7 @@ fn get_article(
 }
 
 /// Look up the status, total and address of one of the customer's orders.
-#[mcp_tool(read_only, source = "orders")]
+#[mcp_tool(read_only, source = "orders", nonblocking)]
 async fn get_order(
     #[mcp(state)] sources: &Sources,
     context: &Context,
@@ -107,7 +107,7 @@ async fn get_order(
 }
 
 /// Give an order's state, with the articles that bear on the customer's problem with it.
-#[mcp_tool(read_only, claims = ["sub"], source = "orders")]
+#[mcp_tool(read_only, claims = ["sub"], source = "orders", nonblocking)]
 async fn help_with_order(
     #[mcp(state)] sources: &Sources,
     context: &Context,
@@ -155,7 +155,8 @@ async fn help_with_order(
     read_only = false,
     confirm = "Send order {{ order_id }} to {{ address }}?",
     scopes = ["orders:write"],
-    source = "orders"
+    source = "orders",
+    nonblocking
 )]
 async fn change_address(
     #[mcp(state)] sources: &Sources,

@@ -9,7 +9,7 @@ use super::sources::Sources;
 use super::types::{Cost, UsageCostGroupBy};
 
 /// Report cloud spending for a period, by service, project or region.
-#[mcp_tool(read_only, source = "billing")]
+#[mcp_tool(read_only, source = "billing", nonblocking)]
 async fn usage_cost(
     #[mcp(state)] sources: &Sources,
     context: &Context,

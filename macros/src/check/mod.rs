@@ -23,6 +23,7 @@ pub fn only_role(others: &[Attribute], errors: &mut Errors) {
 pub fn function(function: &Function, errors: &mut Errors) {
     option_values(function, errors);
     hints_agree(function, errors);
+    async_if_nonblocking(function, errors);
     named_for_every_host(function, errors);
     described(function, errors);
     callable(function, errors);
@@ -68,6 +69,14 @@ fn hints_agree(function: &Function, errors: &mut Errors) {
             &destructive.name,
             "a tool cannot be both `read_only` and `destructive`; remove one",
         );
+    }
+}
+
+fn async_if_nonblocking(function: &Function, errors: &mut Errors) {
+    if let Some(option) = function.options.get("nonblocking")
+        && function.signature.asyncness.is_none()
+    {
+        errors.add(&option.name, "`nonblocking` is for an `async fn`; remove it, since a plain function that is quick needs no other thread");
     }
 }
 

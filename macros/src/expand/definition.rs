@@ -43,7 +43,7 @@ impl Emitter<'_> {
             let value = self.detached(&setting.value);
             let method = format_ident!("{}", option.strip_suffix('s').unwrap_or(&option));
             match (option.as_str(), options.flag(&option)) {
-                ("name" | "description", _) | ("task", Some(false)) => quote!(),
+                ("name" | "description" | "nonblocking", _) | ("task", Some(false)) => quote!(),
                 ("task", Some(true)) => quote!(.task(#runtime::Task::Optional)),
                 ("task", None) => quote!(.task(#runtime::Task::Required)),
                 ("icons" | "scopes" | "claims", _) => {

@@ -54,7 +54,8 @@ impl Emitter<'_> {
                 })
             },
         };
-        quote!({ #(let #variables = #lookups;)* #handler })
+        let promise = function.options.is_on("nonblocking").then(|| quote!(.nonblocking()));
+        quote!({ #(let #variables = #lookups;)* #handler #promise })
     }
 
     fn call(&self) -> Call {

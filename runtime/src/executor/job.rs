@@ -1,7 +1,7 @@
 //! A handler's future: polled first where it may block, and after that on the workers.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
@@ -12,18 +12,24 @@ use super::threads::{self, AbortHandle, Mutex};
 
 /// Above this, a hand-over to the pool costs little by comparison.
 const SLOW: Duration = Duration::from_micros(750);
+/// So many hand-overs take about as long as one stall of the leader.
+const QUICK_CALLS_TO_RETURN: u32 = 256;
 
-/// Whether a handler kept its thread long the last time.
+/// How many quick calls in a row a handler still needs before it may run on the leader again.
 #[derive(Default)]
-pub(crate) struct Timing(AtomicBool);
+pub(crate) struct Timing(AtomicU32);
 
 impl Timing {
     pub(super) fn is_slow(&self) -> bool {
-        self.0.load(Relaxed)
+        self.0.load(Relaxed) > 0
     }
 
     pub(super) fn record(&self, took: Duration) {
-        self.0.store(took > SLOW, Relaxed);
+        if took > SLOW {
+            self.0.store(QUICK_CALLS_TO_RETURN, Relaxed);
+        } else {
+            let _ = self.0.try_update(Relaxed, Relaxed, |needed| needed.checked_sub(1));
+        }
     }
 }
 
@@ -93,14 +99,14 @@ impl<T: Send + 'static> Job for Shared<T> {
     }
 }
 
-/// Work under way. Dropping it drops the work, as soon as that is not being polled.
-pub(crate) struct Running<T> {
+/// The owner's side of a job, for [`Running`](super::Running).
+pub(crate) struct JobHandle<T> {
     shared: Arc<Shared<T>>,
     is_owner: bool,
 }
 
-impl<T: Send + 'static> Running<T> {
-    pub fn start(work: BoxFuture<'static, T>, timing: &Arc<Timing>) -> Self {
+impl<T: Send + 'static> JobHandle<T> {
+    pub fn submit(work: BoxFuture<'static, T>, timing: &Arc<Timing>) -> Self {
         let slot = Slot {
             work: Some(work),
             output: None,
@@ -114,12 +120,10 @@ impl<T: Send + 'static> Running<T> {
         Self { shared, is_owner: true }
     }
 
-    /// Gives the work a new owner, so that it outlives this one.
     pub fn hand_over(&mut self) -> Self {
         Self { shared: Arc::clone(&self.shared), is_owner: std::mem::take(&mut self.is_owner) }
     }
 
-    /// Also wakes `cx` when [`Self::is_detached`] or [`Self::has_waited`] turns true.
     pub fn poll(&self, cx: &Context<'_>) -> Poll<T> {
         let mut slot = self.shared.slot.lock();
         let Some(output) = slot.output.take() else {
@@ -129,18 +133,16 @@ impl<T: Send + 'static> Running<T> {
         Poll::Ready(output)
     }
 
-    /// Whether it did not simply finish inline, so that a timer is worth its cost.
     pub fn is_detached(&self) -> bool {
         self.shared.slot.lock().is_detached
     }
 
-    /// Whether its first poll ended in waiting for something.
     pub fn has_waited(&self) -> bool {
         self.shared.slot.lock().spawned.is_some()
     }
 }
 
-impl<T> Drop for Running<T> {
+impl<T> Drop for JobHandle<T> {
     fn drop(&mut self) {
         if !self.is_owner {
             return;
@@ -151,5 +153,21 @@ impl<T> Drop for Running<T> {
         if let Some(task) = slot.spawned.take() {
             task.abort();
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_handler_that_is_slow_now_and_then_keeps_off_the_leader() {
+        let timing = Timing::default();
+        for call in 0..1000 {
+            timing.record(if call % 200 == 0 { 10 * SLOW } else { Duration::ZERO });
+            assert!(timing.is_slow());
+        }
+        (0..QUICK_CALLS_TO_RETURN).for_each(|_| timing.record(Duration::ZERO));
+        assert!(!timing.is_slow());
     }
 }

@@ -3,14 +3,18 @@
 //! Handing each call to a thread pool costs more than the rest of a quick call together. So one
 //! thread, the leader, takes turns: it runs the transport until that has queued some handlers, then
 //! runs those. A watchdog looks in every few milliseconds. If the same handler is still running,
-//! it starts a new leader and leaves the old thread to finish. A handler that was slow last time
+//! it starts a new leader and leaves the old thread to finish. A handler that was slow lately
 //! goes to the pool straight away.
 //!
 //! Handlers run between turns, outside any async runtime, so they may block or call `block_on`.
 
+mod block;
 mod job;
+#[cfg(any(feature = "http", all(unix, feature = "net")))]
+mod lane;
 #[cfg(test)]
 mod model;
+mod running;
 #[cfg_attr(test, path = "model/threads.rs")]
 mod threads;
 
@@ -18,7 +22,7 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
 use std::sync::{Arc, LazyLock};
-use std::task::{Context, Poll, Waker};
+use std::task::Waker;
 use std::thread;
 use std::time::Duration;
 
@@ -26,12 +30,16 @@ use futures_util::future::BoxFuture;
 use tokio::runtime::{Builder, Handle, Runtime};
 use tokio::task::AbortHandle;
 
+pub(crate) use block::block_on;
 use job::Job;
-pub(crate) use job::{Running, Timing};
+pub(crate) use job::Timing;
+#[cfg(any(feature = "http", all(unix, feature = "net")))]
+pub(crate) use lane::Lane;
+pub(crate) use running::Running;
 use threads::{Condvar, Mutex};
 
 /// A stuck handler holds up others for one to two of these.
-const WATCH_EVERY: Duration = Duration::from_millis(4);
+const WATCH_EVERY: Duration = Duration::from_millis(2);
 const STACK_BYTES: usize = 8 << 20;
 
 /// The runtime on which handlers continue once they have waited for something.
@@ -50,6 +58,11 @@ pub(crate) fn workers() -> &'static Handle {
 /// Runs `work` on the workers. Boxed, since tokio compiles kilobytes of code for each type of task.
 pub(crate) fn spawn(work: BoxFuture<'static, ()>) -> AbortHandle {
     workers().spawn(work).abort_handle()
+}
+
+/// As [`spawn`], but during a lane's turn it stays on that lane.
+pub(crate) fn spawn_here(work: BoxFuture<'static, ()>) {
+    Handle::current().spawn(work);
 }
 
 threads::thread_local! {
@@ -83,7 +96,7 @@ struct State {
 }
 
 impl Executor {
-    /// A turn must call [`Self::wake_finished`], and return once [`Self::has_jobs`].
+    /// A turn must call [`Self::wake_finished`], and return once [`Self::is_needed`].
     pub fn new(turn: impl FnMut(&Self) -> ControlFlow<()> + Send + 'static) -> Arc<Self> {
         Arc::new(Self {
             turn: Mutex::new(Box::new(turn)),
@@ -108,7 +121,15 @@ impl Executor {
         self.state.lock().to_wake.drain(..).for_each(|job| job.wake());
     }
 
-    pub fn has_jobs(&self, cx: &Context<'_>) -> Poll<()> {
+    /// Whether handlers wait for the end of the turn.
+    pub fn is_needed(&self) -> bool {
+        !self.state.lock().queued.is_empty()
+    }
+
+    #[cfg(any(test, feature = "http", all(unix, feature = "net")))]
+    pub fn has_jobs(&self, cx: &std::task::Context<'_>) -> std::task::Poll<()> {
+        use std::task::Poll;
+
         let mut state = self.state.lock();
         if state.queued.is_empty() {
             state.turn_waker = Some(cx.waker().clone());
@@ -140,6 +161,8 @@ impl Executor {
             let flow = threads::exit_on_panic(|| (self.turn.lock())(&self));
             TAKING_TURN.with(RefCell::take);
             if flow.is_break() {
+                // What the transport holds goes now, though a stuck thread may keep the executor.
+                *self.turn.lock() = Box::new(|_| ControlFlow::Break(()));
                 return self.end();
             }
             if self.run_jobs().is_break() {

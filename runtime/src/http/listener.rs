@@ -1,22 +1,26 @@
-//! `--http`: accepts connections until a signal arrives, and then drains them.
+//! `--http`: spreads connections over the cores until a signal arrives, and then drains them.
 
 use std::net::SocketAddr;
+use std::num::NonZero;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
 use axum::extract::ConnectInfo;
+use futures_util::FutureExt as _;
 use hyper::server::conn::http1;
 use hyper::service::{Service as _, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
-use tokio::net::TcpListener;
-use tokio::sync::Semaphore;
+use tokio::net::{TcpListener, TcpStream};
+use tokio::runtime::Handle;
+use tokio::sync::{Semaphore, oneshot};
+use tokio::task::JoinSet;
 
 use super::{Auth, ENDPOINT};
-use crate::executor::Executor;
+use crate::executor::{Executor, Lane};
 use crate::observe::announce;
 use crate::signal::Stop;
 use crate::{Options, Server, StartError};
@@ -59,33 +63,34 @@ impl Server {
         }
         let router = self.routes(options, auth, is_local)?.fallback(super::endpoint::elsewhere);
 
-        let runtime = Arc::new(tokio::runtime::Builder::new_current_thread().enable_all().build()?);
+        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+        let lanes = (0..cores).map(|_| Lane::new(|| ())).collect::<Result<Vec<_>, _>>()?;
+        let handles = Vec::from_iter(lanes.iter().map(|lane| lane.handle().clone()));
+        let (ends, ended): (Vec<_>, Vec<_>) =
+            lanes.iter().map(|_| oneshot::channel::<()>()).unzip();
         listener.set_nonblocking(true)?;
-        let mut serving = {
-            let _sockets = runtime.enter();
-            runtime.spawn(self.clone().accept(TcpListener::from_std(listener)?, router, stop))
+        let listener = {
+            let _sockets = handles[0].enter();
+            TcpListener::from_std(listener)?
         };
+        let serving = self.clone().accept(listener, handles, router, stop);
+        lanes[0].handle().spawn(async move {
+            serving.await;
+            drop(ends);
+        });
         announce(&format!("{} is listening at http://{address}{ENDPOINT}", surface.name));
-        let turns = runtime.clone();
-        Executor::new(move |executor| {
-            turns.block_on(async {
-                executor.wake_finished();
-                tokio::select! {
-                    biased;
-                    () = std::future::poll_fn(|cx| executor.has_jobs(cx)) => ControlFlow::Continue(()),
-                    _ = &mut serving => ControlFlow::Break(()),
-                }
-            })
-        })
-        .run();
-        // A plain drop would panic under `#[tokio::main]`.
-        if let Some(runtime) = Arc::into_inner(runtime) {
-            runtime.shutdown_background();
-        }
+        std::thread::scope(|threads| {
+            for (lane, ended) in lanes.into_iter().zip(ended) {
+                threads.spawn(|| lead(lane, ended));
+            }
+        });
         Ok(())
     }
 
-    async fn accept(self, listener: TcpListener, router: Router, stop: Stop) {
+    /// Gives each connection to the lane that has least to do.
+    async fn accept(self, listener: TcpListener, lanes: Vec<Handle>, router: Router, stop: Stop) {
+        // Dropping these cuts off whatever outlasts the drain.
+        let mut tasks = JoinSet::new();
         let connections = GracefulShutdown::new();
         let room = Arc::new(Semaphore::new(MAX_CONNECTIONS));
         let mut http = http1::Builder::new();
@@ -106,9 +111,17 @@ impl Server {
                     request.extensions_mut().insert(ConnectInfo::<SocketAddr>(from));
                     routes.call(request)
                 });
-                let connection =
-                    connections.watch(http.serve_connection(TokioIo::new(socket), service));
-                tokio::spawn(async move { drop((connection.await, place)) });
+                let Ok(socket) = socket.into_std() else { continue };
+                let http = http.clone();
+                let watcher = connections.watcher();
+                let connection = async move {
+                    let _place = place;
+                    let socket = TokioIo::new(TcpStream::from_std(socket).ok()?);
+                    watcher.watch(http.serve_connection(socket, service)).await.ok()
+                };
+                while tasks.try_join_next().is_some() {}
+                let lane = lanes.iter().min_by_key(|lane| lane.metrics().num_alive_tasks());
+                tasks.spawn_on(connection, lane.expect("there is a core"));
             }
         };
         tokio::select! {
@@ -127,4 +140,12 @@ impl Server {
             tracing::warn!("stopping with calls still in flight");
         }
     }
+}
+
+/// Serves the connections of `lane` until the sender of `ended` is dropped.
+fn lead(lane: Lane, mut ended: oneshot::Receiver<()>) {
+    Executor::new(move |executor| {
+        lane.take_turn(executor, (&mut ended).map(|_| ControlFlow::Break(())))
+    })
+    .run();
 }

@@ -37,6 +37,7 @@ pub(crate) struct Code {
     start: Arc<dyn Fn(Arguments, Context) -> Pending + Send + Sync>,
     timing: Arc<Timing>,
     pub may_ask: bool,
+    pub is_nonblocking: bool,
 }
 
 impl<T> Clone for Handler<T> {
@@ -58,7 +59,12 @@ impl<T: Send + 'static> Handler<T> {
             let work = async move { Ok(Erased(Box::new(handler(arguments, context).await?))) };
             Box::pin(guarded(work, guard)) as Pending
         };
-        let code = Code { start: Arc::new(start), timing: Arc::default(), may_ask: true };
+        let code = Code {
+            start: Arc::new(start),
+            timing: Arc::default(),
+            may_ask: true,
+            is_nonblocking: false,
+        };
         Self { code, returns: PhantomData }
     }
 
@@ -72,9 +78,19 @@ impl<T: Send + 'static> Handler<T> {
         blocking
     }
 
+    /// Promises that it never blocks, so that it can stay on the thread that read its request.
+    ///
+    /// That saves waking other threads, which is half the cost of a quick call to a service. The
+    /// tasks that it spawns stay there too. If it or they block, other requests wait.
+    #[must_use]
+    pub fn nonblocking(mut self) -> Self {
+        self.code.is_nonblocking = true;
+        self
+    }
+
     /// Runs it as a part of another handler's call.
     pub async fn call(&self, arguments: Arguments, context: Context) -> Result<T, ToolError> {
-        let running = self.code.start(arguments, context);
+        let mut running = self.code.start(arguments, context);
         poll_fn(|cx| running.poll(cx)).await.map(Erased::typed)
     }
 
@@ -94,7 +110,12 @@ impl Code {
         arguments: Arguments,
         context: Context,
     ) -> Running<Result<Erased, ToolError>> {
-        Running::start((self.start)(arguments, context), &self.timing)
+        let work = (self.start)(arguments, context);
+        if self.is_nonblocking {
+            Running::in_place(work)
+        } else {
+            Running::start(work, &self.timing)
+        }
     }
 }
 

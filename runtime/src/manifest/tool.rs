@@ -166,7 +166,8 @@ fn output_schema((schema, generator): (Schema, SchemaGenerator)) -> (Structure, 
 }
 
 fn confirmed(handler: Handler<Output>, sentence: String) -> Handler<Output> {
-    Handler::new(move |arguments: Arguments, context: Context| {
+    let is_nonblocking = handler.code.is_nonblocking;
+    let mut asking = Handler::new(move |arguments: Arguments, context: Context| {
         let handler = handler.clone();
         let sentence = sentence.clone();
         async move {
@@ -174,5 +175,7 @@ fn confirmed(handler: Handler<Output>, sentence: String) -> Handler<Output> {
             context.require_confirmation(&sentence, find, "").await?;
             handler.call(arguments, context).await
         }
-    })
+    });
+    asking.code.is_nonblocking = is_nonblocking;
+    asking
 }

@@ -60,10 +60,11 @@ impl Run {
     /// As [`Self::step`], but `None` as soon as the handler waits for anything but an answer.
     pub async fn first_step(&mut self) -> Option<Step> {
         poll_fn(|cx| {
-            // Read before the questions, so that those of the first poll are never missed.
-            let has_waited = self.running.has_waited();
             match self.poll_step(cx) {
-                Poll::Pending if has_waited && !self.context.0.dialogue.has_questions() => {
+                // In this order, so that the questions of the first poll are never missed.
+                Poll::Pending
+                    if self.running.has_waited() && !self.context.0.dialogue.has_questions() =>
+                {
                     Poll::Ready(None)
                 }
                 step => step.map(Some),
@@ -125,7 +126,7 @@ impl Drop for Run {
     fn drop(&mut self) {
         self.silence();
         if !self.is_done && self.context.0.stop.set() {
-            let running = self.running.hand_over();
+            let mut running = self.running.hand_over();
             executor::spawn(Box::pin(async move {
                 let _ = tokio::time::timeout(CLEAN_UP_TIME, poll_fn(|cx| running.poll(cx))).await;
             }));

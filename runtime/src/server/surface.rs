@@ -67,6 +67,15 @@ impl Surface {
         switches.connect(self.tools.iter().map(|(name, tool)| (name, &tool.is_disabled)));
     }
 
+    pub fn has_nonblocking_handlers(&self) -> bool {
+        let tools = self.tools.iter().map(|(_, tool)| &tool.handler.code);
+        let resources = self.resources.iter().chain(self.templates.iter());
+        let prompts = self.prompts.iter().map(|(_, prompt)| &prompt.handler.code);
+        let mut all =
+            tools.chain(resources.map(|(_, resource)| &resource.handler.code)).chain(prompts);
+        all.any(|code| code.is_nonblocking)
+    }
+
     /// The scopes of the items that only read.
     #[cfg(feature = "http")]
     pub fn scopes_for_reading(&self) -> std::collections::BTreeSet<&str> {

@@ -47,6 +47,7 @@ mod stdio;
 mod steps;
 mod survive;
 mod swagger;
+mod threads;
 mod watch;
 mod workbooks;
 mod writes;

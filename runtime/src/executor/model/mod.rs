@@ -31,7 +31,7 @@ fn call(
 ) -> BoxFuture<'static, u32> {
     let timing = Arc::clone(timing);
     Box::pin(async move {
-        let running = Running::start(Box::pin(handler), &timing);
+        let mut running = Running::start(Box::pin(handler), &timing);
         poll_fn(|cx| running.poll(cx)).await
     })
 }
@@ -102,7 +102,7 @@ fn a_call_learns_that_its_handler_is_stuck_so_that_it_can_time_out() {
         let (release, released) = mpsc::channel();
         let request = async move {
             let handler = Box::pin(async move { released.recv().unwrap_or(0) });
-            let running = Running::start(handler, &Arc::default());
+            let mut running = Running::start(handler, &Arc::default());
             poll_fn(|cx| {
                 assert!(running.poll(cx).is_pending());
                 if running.is_detached() { Poll::Ready(()) } else { Poll::Pending }

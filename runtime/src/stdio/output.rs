@@ -1,0 +1,37 @@
+//! Writes messages, as many together as are ready.
+
+use std::fs::File;
+use std::io::{BufWriter, Write};
+
+use super::BUFFER_BYTES;
+use crate::executor;
+use crate::lock::Mutex;
+use crate::wire::MessageSink;
+
+pub(super) struct Output(Mutex<BufWriter<File>>);
+
+// A failed write means that the client is gone, and then the input ends too.
+impl Output {
+    pub fn new(file: File) -> Self {
+        Self(Mutex::new(BufWriter::with_capacity(BUFFER_BYTES, file)))
+    }
+
+    pub fn queue(&self, message: &str) {
+        let mut out = self.0.lock();
+        let _ = out.write_all(message.as_bytes()).and_then(|()| out.write_all(b"\n"));
+    }
+
+    pub fn flush(&self) {
+        let _ = self.0.lock().flush();
+    }
+}
+
+impl MessageSink for Output {
+    fn send(&self, message: String) {
+        self.queue(&message);
+        // The leader flushes before it waits, so answers to pipelined requests share a write.
+        if !executor::in_turn() {
+            self.flush();
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/// Find things.
+#[mcp::mcp_tool(nonblocking)]
+fn find() {}
+
+fn main() {}
