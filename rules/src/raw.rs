@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::fmt::{self, Write as _};
+use std::fmt;
 use std::ops::Deref;
 
 use serde::de::{MapAccess, Visitor};
@@ -14,6 +14,20 @@ use crate::Number;
 /// `text` as a JSON string.
 pub fn quote(text: &str) -> String {
     json_escape_simd::escape(text)
+}
+
+/// Appends `text` as a JSON string.
+pub fn push_quoted(out: &mut String, text: &str) {
+    if is_short_and_plain(text) {
+        out.extend(["\"", text, "\""])
+    } else {
+        out.push_str(&quote(text))
+    }
+}
+
+/// Most names and values are, and JSON spells them as they are.
+fn is_short_and_plain(text: &str) -> bool {
+    text.len() <= 64 && text.bytes().all(|byte| byte >= b' ' && byte != b'"' && byte != b'\\')
 }
 
 /// A string that borrows from the JSON text unless it holds escapes, inside `Option` too.
@@ -105,7 +119,10 @@ pub fn items(json: &str) -> Option<Vec<&RawValue>> {
 
 /// The text, if `json` is a string.
 pub fn text(json: &str) -> Option<Cow<'_, str>> {
-    serde_json::from_str(json).ok().map(|Text(text)| text)
+    match json.strip_circumfix('"', '"') {
+        Some(inside) if is_short_and_plain(inside) => Some(inside.into()),
+        _ => serde_json::from_str(json).ok().map(|Text(text)| text),
+    }
 }
 
 /// Owned members, as a walk takes them.
@@ -117,8 +134,9 @@ pub fn borrowed(members: &[(impl AsRef<str>, String)]) -> Members<'_> {
 pub fn object(members: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>) -> String {
     let mut json = String::from("{");
     for (name, value) in members {
-        let comma = if json.len() > 1 { "," } else { "" };
-        let _ = write!(json, "{comma}{}:{}", quote(name.as_ref()), value.as_ref());
+        json += if json.len() > 1 { "," } else { "" };
+        push_quoted(&mut json, name.as_ref());
+        json.extend([":", value.as_ref()]);
     }
     json + "}"
 }
@@ -148,19 +166,25 @@ pub fn nests_deeper(json: &str, limit: usize) -> bool {
         return false;
     }
     let mut depth = 0usize;
-    let mut in_string = false;
-    let mut bytes = json.bytes();
-    while let Some(byte) = bytes.next() {
-        match (in_string, byte) {
-            (true, b'\\') => drop(bytes.next()),
-            (_, b'"') => in_string = !in_string,
-            (false, b'[' | b'{') if depth == limit => return true,
-            (false, b'[' | b'{') => depth += 1,
-            (false, b']' | b'}') => depth = depth.saturating_sub(1),
+    let mut rest = json.as_bytes();
+    while let Some(byte) = rest.split_off_first() {
+        match byte {
+            b'"' => rest = after_string(rest),
+            b'[' | b'{' if depth == limit => return true,
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' => depth = depth.saturating_sub(1),
             _ => {}
         }
     }
     false
+}
+
+/// What follows the first quote that is not escaped.
+fn after_string(inside: &[u8]) -> &[u8] {
+    let backslashes =
+        |quote: usize| inside[..quote].iter().rev().take_while(|byte| **byte == b'\\').count();
+    let end = memchr::memchr_iter(b'"', inside).find(|quote| backslashes(*quote) % 2 == 0);
+    end.map_or(&[], |end| &inside[end + 1..])
 }
 
 /// The start of `text`, short enough to quote in a message.
@@ -176,4 +200,32 @@ pub fn reason(error: &serde_json::Error) -> String {
     let message = error.to_string();
     let reason = message.rsplit_once(" at line ").map_or(message.as_str(), |(reason, _)| reason);
     reason.chars().take(300).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_brackets_outside_strings_nest() {
+        for flat in [r#"["[[[{{{"]"#, r#"["\"[[[", "\\\"[[["]"#, r#"[[], [], []]"#, r#"["[[["#] {
+            assert!(!nests_deeper(flat, 2), "{flat}");
+        }
+        for deep in [r#"["\\", [[]]]"#, r#"{"a\"": {"": {}}}"#, r#"["\\\\"[["#] {
+            assert!(nests_deeper(deep, 2), "{deep}");
+        }
+    }
+
+    #[test]
+    fn text_of_any_length_is_quoted_and_read_as_serde_does() {
+        for piece in ["", "a", "é", "\"", "\\", "\n", "\u{1f}", "\u{7f}"] {
+            for original in [piece.to_owned(), piece.repeat(70)] {
+                let mut json = String::new();
+                push_quoted(&mut json, &original);
+                assert_eq!(json, serde_json::to_string(&original).unwrap());
+                assert_eq!(text(&json).unwrap(), original);
+            }
+        }
+        assert_eq!(["\"", r#""a" "b""#, "\"\n\"", "a"].map(text), [None, None, None, None]);
+    }
 }

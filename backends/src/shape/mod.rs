@@ -8,6 +8,7 @@ mod project;
 mod scalar;
 pub(crate) mod select;
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use catalogen_rules::schema::{Node, Property, Schema, Type};
@@ -80,9 +81,9 @@ impl Origin<'_> {
         matches!(self, Self::Service { is_lenient: true, .. })
     }
 
-    fn redacted(self, text: String) -> String {
+    fn redacted(self, text: Cow<'_, str>) -> Cow<'_, str> {
         match self {
-            Self::Service { redact, .. } => redact(text),
+            Self::Service { redact, .. } => redact(text.into_owned()).into(),
             Self::Database | Self::Sqlite | Self::Steps { .. } => text,
         }
     }

@@ -1,6 +1,7 @@
 //! Copies what is declared, within the caps, and nothing else.
 
-use std::fmt::{self, Write as _};
+use std::cell::LazyCell;
+use std::fmt;
 
 use catalogen_rules::schema::{Node, Path, Property};
 use catalogen_rules::{Subject, name, raw};
@@ -179,12 +180,14 @@ impl<'a> Projector<'a> {
         let entries = || raw::sorted_members(json).ok_or_else(not_an_object);
         match kind {
             Kind::Scalar(scalar) => {
+                let origin = self.origin;
+                let other_spelling = LazyCell::new(|| respelt(json, origin));
                 let read = scalar
                     .read(json, self.origin)
-                    .or_else(|| scalar.read(&respelt(json, self.origin)?, self.origin))
+                    .or_else(|| scalar.read(other_spelling.as_deref()?, self.origin))
                     .ok_or_else(|| wrong_type(path, &scalar.noun(), json))?;
                 read.subject().map_or(Ok(()), |subject| self.constrain(node, subject, path))?;
-                self.out += &read.into_json();
+                read.write(&mut self.out);
             }
             Kind::Record(fields) => {
                 let members = raw::members(json).ok_or_else(not_an_object)?;
@@ -206,9 +209,9 @@ impl<'a> Projector<'a> {
             _ if json.starts_with('{') => self.map(&ANY, entries()?, path, depth)?,
             _ if json.starts_with('"') => {
                 self.out += &match raw::text(json) {
-                    Some(text) => raw::quote(&self.origin.redacted(text.into_owned())),
+                    Some(text) => raw::quote(&self.origin.redacted(text)),
                     // Half a surrogate pair, as in a cut emoji.
-                    None => self.origin.redacted(json.to_owned()),
+                    None => self.origin.redacted(json.into()).into_owned(),
                 };
             }
             _ => self.out += json,
@@ -233,8 +236,11 @@ impl<'a> Projector<'a> {
     }
 
     fn key(&mut self, name: &str) {
-        let comma = if self.out.ends_with('{') { "" } else { "," };
-        let _ = write!(self.out, "{comma}{}:", raw::quote(name));
+        if !self.out.ends_with('{') {
+            self.out.push(',');
+        }
+        raw::push_quoted(&mut self.out, name);
+        self.out.push(':');
     }
 
     fn object(
@@ -322,7 +328,7 @@ impl<'a> Projector<'a> {
         self.out.push('{');
         self.while_it_fits(members.len(), usize::MAX, path, |projector, index| {
             let (name, json) = &members[index];
-            let name = &projector.origin.redacted(name.to_string());
+            let name = &projector.origin.redacted(name.as_ref().into());
             projector.key(name);
             projector.value(value, json, &Path::Member(path, name), depth + 1)
         })?;

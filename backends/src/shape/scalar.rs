@@ -1,17 +1,19 @@
 //! Reads one value as the declared type, exactly or not at all.
 
+use std::borrow::Cow;
+
 use catalogen_rules::{Number, Subject, raw};
 
 use super::{Origin, Scalar};
 use crate::float;
 
-pub(super) enum Read {
-    Text(String),
-    Number(Number, String),
+pub(super) enum Read<'j> {
+    Text(Cow<'j, str>),
+    Number(Number, Cow<'j, str>),
     Boolean(bool),
 }
 
-impl Read {
+impl Read<'_> {
     pub fn subject(&self) -> Option<Subject<'_>> {
         match self {
             Self::Text(text) => Some(Subject::Text(text)),
@@ -20,19 +22,19 @@ impl Read {
         }
     }
 
-    pub fn into_json(self) -> String {
+    pub fn write(&self, out: &mut String) {
         match self {
-            Self::Text(text) => raw::quote(&text),
-            Self::Number(_, json) => json,
-            Self::Boolean(boolean) => boolean.to_string(),
+            Self::Text(text) => raw::push_quoted(out, text),
+            Self::Number(_, json) => out.push_str(json),
+            Self::Boolean(boolean) => out.push_str(if *boolean { "true" } else { "false" }),
         }
     }
 }
 
 impl Scalar<'_> {
-    pub(super) fn read(&self, json: &str, origin: Origin<'_>) -> Option<Read> {
+    pub(super) fn read<'j>(&self, json: &'j str, origin: Origin<'_>) -> Option<Read<'j>> {
         let number = || Number::parse(json);
-        let text = || raw::text(json).map(String::from);
+        let text = || raw::text(json);
         Some(match self {
             Self::Text => Read::Text(origin.redacted(text()?)),
             Self::Date => Read::Text(text()?),
@@ -41,17 +43,24 @@ impl Scalar<'_> {
             }
             Self::Decimal => {
                 let is_sqlite = matches!(origin, Origin::Sqlite);
-                let text = text().or_else(|| is_sqlite.then(|| rounded_float(json))?);
-                Read::Text(plain_decimal(text.as_deref().unwrap_or(json))?)
+                let text =
+                    text().or_else(|| is_sqlite.then(|| rounded_float(json))?.map(Cow::from));
+                Read::Text(plain_decimal(text.as_deref().unwrap_or(json))?.into())
             }
-            Self::DateTime => Read::Text(with_colon_in_zone(with_zone(text()?))),
+            Self::DateTime => Read::Text(with_colon_in_zone(with_zone(&text()?)).into()),
+            Self::Integer
+                if let Ok(whole) = json.parse::<i64>()
+                    && json != "-0" =>
+            {
+                Read::Number(Number::Whole(whole.into()), json.into())
+            }
             Self::Integer => {
                 let Number::Whole(whole) = number()? else { return None };
-                Read::Number(Number::Whole(whole), i64::try_from(whole).ok()?.to_string())
+                Read::Number(Number::Whole(whole), i64::try_from(whole).ok()?.to_string().into())
             }
             Self::Number => Read::Number(
                 number()?,
-                serde_json::Number::from_f64(json.parse().ok()?)?.to_string(),
+                serde_json::Number::from_f64(json.parse().ok()?)?.to_string().into(),
             ),
             Self::Boolean => Read::Boolean(match (json, origin.is_database()) {
                 ("true", _) | ("1", true) => true,
@@ -84,7 +93,7 @@ impl Scalar<'_> {
 }
 
 /// Databases and services write `2030-01-31 09:30:00`, and mean UTC where they name no zone.
-fn with_zone(moment: String) -> String {
+fn with_zone(moment: &str) -> String {
     let moment = moment.replacen(' ', "T", 1);
     let has_zone =
         moment.split_once('T').is_none_or(|(_, time)| time.contains(['Z', 'z', '+', '-']));

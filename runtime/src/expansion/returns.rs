@@ -15,6 +15,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::error::Cause;
+use crate::schema::raw;
 use crate::{Content, Contents, Message, Output, Structured, Tool, ToolError};
 
 /// The traits that the expansion needs in scope, without their names.
@@ -167,6 +168,12 @@ impl<T: Serialize + JsonSchema> ToolValue<Data> for T {
     }
 
     fn into_output(self) -> Result<Output, ToolError> {
+        // serde_json escapes a byte at a time, and long results are mostly one string.
+        if T::schema_id() == String::schema_id()
+            && let Ok(serde_json::Value::String(text)) = serde_json::to_value(&self)
+        {
+            return Ok(Output::of_json_text(raw::quote(&text)));
+        }
         Output::json(&self)
     }
 }

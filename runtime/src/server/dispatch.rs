@@ -128,7 +128,7 @@ impl Core {
         match outcome? {
             Ok(answer) => exchange.conclude(Reply::answer(
                 request.id,
-                &answer,
+                answer,
                 client.revision,
                 surface.info(client.revision),
             )),

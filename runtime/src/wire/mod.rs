@@ -64,18 +64,18 @@ impl Answer {
         self
     }
 
-    /// Appends the whole result. `server_info` is JSON.
-    pub fn write(&self, out: &mut String, revision: Revision, server_info: &str) {
-        let open = &self.json[..self.json.len() - 1];
-        let comma = if open == "{" { "" } else { "," };
+    /// The whole result, made in place since it may be large. `server_info` is JSON.
+    pub fn into_json(self, revision: Revision, server_info: &str) -> String {
+        let mut json = self.json;
+        json.pop();
+        let comma = if json == "{" { "" } else { "," };
         if revision.has(Feature::Stateless) {
-            out.extend([open, comma, r#""resultType":""#, self.result_type, r#"","_meta":{"#]);
-            out.extend([&self.meta, "\"", SERVER_INFO, "\":", server_info, "}}"]);
+            json.extend([comma, r#""resultType":""#, self.result_type, r#"","_meta":{"#]);
+            json.extend([&self.meta, "\"", SERVER_INFO, "\":", server_info, "}"]);
         } else if let Some(members) = self.meta.strip_suffix(',') {
-            out.extend([open, comma, r#""_meta":{"#, members, "}}"]);
-        } else {
-            out.push_str(&self.json);
+            json.extend([comma, r#""_meta":{"#, members, "}"]);
         }
+        json + "}"
     }
 }
 
@@ -88,10 +88,9 @@ pub(crate) struct Reply {
 
 impl Reply {
     /// `id` and `server_info` are JSON.
-    pub fn answer(id: &str, answer: &Answer, revision: Revision, server_info: &str) -> Self {
-        let mut json = String::with_capacity(answer.json.len() + server_info.len() + 160);
-        json.extend([r#"{"jsonrpc":"2.0","id":"#, id, r#","result":"#]);
-        answer.write(&mut json, revision, server_info);
+    pub fn answer(id: &str, answer: Answer, revision: Revision, server_info: &str) -> Self {
+        let mut json = answer.into_json(revision, server_info);
+        json.insert_str(0, &[r#"{"jsonrpc":"2.0","id":"#, id, r#","result":"#].concat());
         json.push('}');
         Self { json, rpc_error: None }
     }

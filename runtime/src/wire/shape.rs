@@ -9,6 +9,9 @@ use super::{Feature, Revision};
 use crate::content::{Block, Content, Message};
 use crate::schema::raw;
 
+/// Room for what surrounds a result in its message.
+const ENVELOPE_BYTES: usize = 320;
+
 pub(crate) fn to_json(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("protocol types are plain data")
 }
@@ -60,7 +63,7 @@ pub(crate) fn tool_result(
         if structure == Structure::Wrapped { (r#"{"result":"#, "}") } else { ("", "") };
     let is_structured = structure != Structure::None && revision.has(Feature::StructuredOutput);
     let has_own_text = blocks.iter().any(|content| matches!(content.block, Block::Text { .. }));
-    let mut json = String::with_capacity(value.len() * 9 / 4 + 128);
+    let mut json = String::with_capacity(value.len() * 9 / 4 + ENVELOPE_BYTES);
     json.push_str(r#"{"content":["#);
     if !(is_structured && has_own_text) {
         json.push_str(r#"{"type":"text","text":"#);

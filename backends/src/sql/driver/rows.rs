@@ -86,7 +86,8 @@ impl<'a> Rows<'a> {
         mut value: impl FnMut(usize) -> Result<String, Undecodable>,
     ) -> Result<(), Error> {
         let is_record = self.query.returns.as_ref().is_some_and(|shape| shape.has_record_rows());
-        let mut cells = Vec::with_capacity(self.columns.len());
+        let mut row = String::with_capacity(self.rows.last().map_or(0, |last| last.len() + 16));
+        row += if is_record { "{" } else { "" };
         for (index, name) in &self.columns {
             let json = value(*index).map_err(|held| {
                 Error::Explained(format!(
@@ -94,9 +95,14 @@ impl<'a> Rows<'a> {
                      the query must cast it to text."
                 ))
             })?;
-            cells.push(if is_record { format!("{}:{json}", raw::quote(name)) } else { json });
+            if is_record {
+                row += if row.len() > 1 { "," } else { "" };
+                raw::push_quoted(&mut row, name);
+                row.push(':');
+            }
+            row += &json;
         }
-        let row = if is_record { format!("{{{}}}", cells.join(",")) } else { cells.concat() };
+        row += if is_record { "}" } else { "" };
         // A later page starts with a row that was shown already.
         let is_repeated = self.rows.is_empty()
             && self.call.pager.as_ref().is_some_and(|pager| !pager.page.is_empty());

@@ -134,8 +134,7 @@ impl Runner {
         match response {
             Err(rpc_error) => Ending::Failed(rpc_error.to_json()),
             Ok(answer) => {
-                let mut json = String::new();
-                answer.write(&mut json, revision, self.place.core.surface().info(revision));
+                let json = answer.into_json(revision, self.place.core.surface().info(revision));
                 Ending::Completed(RawValue::from_string(json).expect("a result is JSON"))
             }
         }
