@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use memchr::memmem;
 use pulldown_cmark::{CodeBlockKind, Event, Tag};
 
 use crate::markdown;
@@ -120,7 +121,8 @@ impl Block {
             return vec![self.range.clone()];
         }
         let after = |ending: &'static str| {
-            text[start..end].match_indices(ending).map(move |(at, _)| start + at + ending.len())
+            memmem::find_iter(&text.as_bytes()[start..end], ending)
+                .map(move |at| start + at + ending.len())
         };
         let mut cuts: Vec<usize> = match &self.kind {
             Kind::Heading { .. } => Vec::new(),

@@ -39,6 +39,7 @@ impl Weight {
     }
 
     /// Each count allows for the length of its field.
+    #[inline]
     pub fn score(&self, in_title: f32, in_text: f32) -> f32 {
         let saturated = |count: f32, k: f32| count * (k + 1.0) / (count + k);
         self.overall * saturated(count(in_title, in_text), SATURATION)

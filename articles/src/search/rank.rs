@@ -1,5 +1,7 @@
 //! Scores whole articles.
 
+use std::{array, mem};
+
 use catalogen_backends::Error;
 use tantivy::DocId;
 
@@ -10,13 +12,17 @@ use super::index::Index;
 /// A weak word in more articles than this costs much to score and changes nothing.
 const TOO_COMMON: u32 = 10_000;
 
+/// So many documents are scored at once, by vector instructions.
+const GROUP: usize = 16;
+
+/// For each document of a group.
 #[derive(Clone, Copy, Default)]
 struct Tally {
-    in_title: f32,
-    in_body: f32,
-    score: f32,
-    /// Whether it has a word that is not weak.
-    is_hit: bool,
+    in_title: [f32; GROUP],
+    in_body: [f32; GROUP],
+    score: [f32; GROUP],
+    /// Above 0 if it has a word that is not weak.
+    telling: [f32; GROUP],
 }
 
 /// The score of each document, which is 0 for one that is no hit, and the weight of each concept.
@@ -24,56 +30,71 @@ pub(super) fn by_words(
     index: &Index,
     concepts: &[Concept],
 ) -> Result<(Vec<f32>, Vec<Weight>), Error> {
-    let mut tallies = vec![Tally::default(); index.documents];
+    let mut tallies = vec![Tally::default(); index.documents.div_ceil(GROUP)];
     let weights = concepts
         .iter()
         .map(|concept| tally(index, concept, &mut tallies))
         .collect::<Result<_, _>>()?;
-    let scores = tallies.iter().map(|tally| if tally.is_hit { tally.score } else { 0.0 });
-    Ok((scores.collect(), weights))
+    let of_hits = |tally: &Tally| -> [f32; GROUP] {
+        array::from_fn(|at| if tally.telling[at] > 0.0 { tally.score[at] } else { 0.0 })
+    };
+    let mut scores = Vec::from_iter(tallies.iter().map(of_hits)).into_flattened();
+    scores.truncate(index.documents);
+    Ok((scores, weights))
 }
 
 fn tally(index: &Index, concept: &Concept, tallies: &mut [Tally]) -> Result<Weight, Error> {
-    let mut having = Vec::new();
-    let mut in_titles = 0;
+    let mut is_touched = vec![false; tallies.len()];
     for (term, weight) in &concept.terms {
         if concept.is_weak && index.frequency(term)? > TOO_COMMON {
             continue;
         }
-        for (field, is_title) in [(&index.title, true), (&index.body, false)] {
-            field.each(term, |document, count| {
-                let tally = &mut tallies[document];
-                if tally.in_title + tally.in_body == 0.0 {
-                    having.push(document as DocId);
-                }
-                in_titles += usize::from(is_title && tally.in_title == 0.0);
-                *(if is_title { &mut tally.in_title } else { &mut tally.in_body }) +=
-                    weight * count;
-            })?;
-        }
+        index.title.each(term, |document, count| {
+            is_touched[document / GROUP] = true;
+            tallies[document / GROUP].in_title[document % GROUP] += weight * count;
+        })?;
+        index.body.each(term, |document, count| {
+            is_touched[document / GROUP] = true;
+            tallies[document / GROUP].in_body[document % GROUP] += weight * count;
+        })?;
     }
-    let weight = Weight::of(concept, index.documents, having.len(), in_titles);
-    for document in having {
-        let tally = &mut tallies[document as usize];
-        tally.score += weight.score(tally.in_title, tally.in_body);
-        tally.is_hit |= !concept.is_weak;
-        tally.in_title = 0.0;
-        tally.in_body = 0.0;
+    let touched = Vec::from_iter((0..tallies.len()).filter(|group| is_touched[*group]));
+    let mut having = 0;
+    let mut in_titles = 0;
+    for Tally { in_title, in_body, .. } in touched.iter().map(|group| &tallies[*group]) {
+        having += (0..GROUP).map(|at| u32::from(in_title[at] + in_body[at] > 0.0)).sum::<u32>();
+        in_titles += in_title.iter().map(|count| u32::from(*count > 0.0)).sum::<u32>();
+    }
+    let weight = Weight::of(concept, index.documents, having as usize, in_titles as usize);
+    let tells = if concept.is_weak { 0.0 } else { 1.0 };
+    for group in touched {
+        let tally = &mut tallies[group];
+        let in_title = mem::take(&mut tally.in_title);
+        let in_body = mem::take(&mut tally.in_body);
+        for at in 0..GROUP {
+            tally.score[at] += weight.score(in_title[at], in_body[at]);
+            tally.telling[at] += tells * (in_title[at] + in_body[at]);
+        }
     }
     Ok(weight)
 }
 
 /// The `max` best documents that have a score, the best first. Ties keep the source's order.
 pub(super) fn best(index: &Index, scores: &[f32], max: usize) -> Vec<DocId> {
-    let mut hits: Vec<(f32, DocId)> =
-        scores.iter().copied().zip(0..).filter(|(score, _)| *score > 0.0).collect();
     let order = |a: &(f32, DocId), b: &(f32, DocId)| {
         b.0.total_cmp(&a.0).then_with(|| index.range(a.1).start.cmp(&index.range(b.1).start))
     };
-    if hits.len() > max {
-        hits.select_nth_unstable_by(max, order);
-        hits.truncate(max);
+    let mut hits = Vec::new();
+    let mut least = f32::MIN_POSITIVE;
+    for (score, document) in scores.iter().copied().zip(0..) {
+        if score >= least {
+            hits.push((score, document));
+            if hits.len() > 2 * max {
+                least = hits.select_nth_unstable_by(max, order).1.0;
+                hits.truncate(max);
+            }
+        }
     }
     hits.sort_unstable_by(order);
-    hits.into_iter().map(|(_, document)| document).collect()
+    hits.into_iter().take(max).map(|(_, document)| document).collect()
 }

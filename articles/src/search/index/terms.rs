@@ -3,39 +3,30 @@
 use std::sync::Arc;
 
 use catalogen_backends::Error;
-use tantivy::fieldnorm::FieldNormReader;
 use tantivy::postings::Postings;
 use tantivy::schema::{Field, IndexRecordOption};
 use tantivy::{DocId, DocSet, InvertedIndexReader, SegmentReader};
 
 use crate::search::bm25;
 
-/// Each length is stored in one byte.
-const LENGTHS: usize = 256;
-
 pub(crate) struct Terms {
     pub inverted: Arc<InvertedIndexReader>,
-    lengths: FieldNormReader,
-    /// What one occurrence is worth in a field of each length.
-    worth: [f32; LENGTHS],
+    /// By document, what one occurrence is worth in a field of that length.
+    worth: Vec<f32>,
 }
 
 impl Terms {
     pub(super) fn open(segment: &SegmentReader, field: Field) -> Result<Self, Error> {
         let inverted = segment.inverted_index(field).map_err(Error::internal)?;
         let average = (inverted.total_num_tokens() as f32 / segment.max_doc() as f32).max(1.0);
-        let worth =
-            |id: usize| bm25::worth(FieldNormReader::id_to_fieldnorm(id as u8) as f32, average);
-        Ok(Self {
-            inverted,
-            lengths: segment.get_fieldnorms_reader(field).map_err(Error::internal)?,
-            worth: std::array::from_fn(worth),
-        })
+        let lengths = segment.get_fieldnorms_reader(field).map_err(Error::internal)?;
+        let worth = |document| bm25::worth(lengths.fieldnorm(document) as f32, average);
+        Ok(Self { inverted, worth: (0..segment.max_doc()).map(worth).collect() })
     }
 
     /// What one occurrence is worth in this document.
     pub fn worth_in(&self, document: DocId) -> f32 {
-        self.worth[usize::from(self.lengths.fieldnorm_id(document))]
+        self.worth[document as usize]
     }
 
     /// Visits each document that has `term`, with how often, allowing for the field's length.
