@@ -97,7 +97,8 @@ impl managed::Manager for Connector {
     type Error = tokio_postgres::Error;
 
     async fn create(&self) -> Result<Connection, Self::Error> {
-        let (client, driver) = self.config.connect(self.tls.clone()).await?;
+        // Boxed, or every call would copy its kilobytes.
+        let (client, driver) = Box::pin(self.config.connect(self.tls.clone())).await?;
         Ok(Connection {
             client,
             driver: tokio::spawn(driver).abort_handle(),

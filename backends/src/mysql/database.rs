@@ -1,6 +1,7 @@
 //! Runs a query on MySQL or MariaDB, as one transaction.
 
 use std::path::Path;
+use std::pin::pin;
 use std::time::Duration;
 
 use catalogen_rules::Invalid;
@@ -101,7 +102,8 @@ impl Database {
     ) -> Result<String, Error> {
         let call = Call::new(query, arguments, caller)?;
         let span = trace::query("mysql", &self.name, query);
-        let result = call.within(self.timeout, self.timeout, self.attempts(&call)).await;
+        let attempts = pin!(self.attempts(&call));
+        let result = call.within(self.timeout, self.timeout, attempts).await;
         trace::conclude(result, &span, &self.name, caller)
     }
 

@@ -14,7 +14,7 @@ use super::bind::AsText;
 use super::decode::{self, Undecoded};
 use super::errors::{Abort, explain, is_lost, is_stale};
 use super::rights::{Assignments, Rights};
-use super::session::{Backends, Session};
+use super::session::{Backends, Prepared, Session};
 use crate::outcome::{Failure, Outcome};
 use crate::shape::Origin;
 use crate::sql::driver::explain::rejected;
@@ -31,6 +31,7 @@ pub struct Database {
     backends: Backends,
     rights: Rights,
     timeout: Duration,
+    set_timeout: String,
 }
 
 /// What the statements of a transaction gave.
@@ -55,6 +56,7 @@ impl Open for Settings {
             backends: Backends::default(),
             rights: Rights::new(self.settings),
             timeout,
+            set_timeout: format!("set local statement_timeout = {}", timeout.as_millis()),
         })
     }
 }
@@ -114,8 +116,8 @@ impl Database {
         let call = Call::new(query, arguments, caller)?;
         let span = trace::query("postgresql", &self.name, query);
         // The database's own timeout is reported first.
-        let result =
-            call.within(self.timeout + GRACE, self.timeout, self.attempts(&call, &settings)).await;
+        let attempts = pin!(self.attempts(&call, &settings));
+        let result = call.within(self.timeout + GRACE, self.timeout, attempts).await;
         trace::conclude(result, &span, &self.name, caller)
     }
 
@@ -181,13 +183,13 @@ impl Database {
         settings: &Assignments,
     ) -> Result<(Result<String, Error>, bool), Abort> {
         let writes = call.query.writes();
-        let preamble = session.prepare(call.query, settings).await.map_err(Abort::Prepare)?;
+        let readiness = session.prepare(call.query, settings).await.map_err(Abort::Prepare)?;
         let client = session.connection();
-        let begin = format!(
-            "{preamble}; begin read {}; set local statement_timeout = {}",
-            if writes { "write" } else { "only" },
-            self.timeout.as_millis()
-        );
+        let mode = if writes { "begin read write" } else { "begin read only" };
+        let begin = match readiness {
+            Prepared::Earlier => [mode, &self.set_timeout, &session.check_of_owner()].join(";"),
+            Prepared::Now => ["commit", mode, &self.set_timeout].join(";"),
+        };
         // Requests go out in the order of their first poll, so a read takes one round trip in all.
         let end_of_read =
             async { if writes { Ok(()) } else { client.batch_execute("rollback").await } };

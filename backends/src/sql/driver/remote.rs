@@ -1,5 +1,6 @@
 //! What the drivers of database servers share.
 
+use std::pin::Pin;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
@@ -32,7 +33,7 @@ impl Call<'_> {
         &self,
         allowed: Duration,
         timeout: Duration,
-        attempts: impl Future<Output = Result<String, Failure>>,
+        attempts: Pin<&mut impl Future<Output = Result<String, Failure>>>,
     ) -> Result<String, Error> {
         let failure = match tokio::time::timeout(allowed, attempts).await {
             Ok(Ok(data)) => return Ok(data),
