@@ -14,7 +14,7 @@ use super::bind::AsText;
 use super::decode::{self, Undecoded};
 use super::errors::{Abort, explain, is_lost, is_stale};
 use super::rights::{Assignments, Rights};
-use super::session::{Backends, Prepared, Session};
+use super::session::{Backends, Session};
 use crate::outcome::{Failure, Outcome};
 use crate::shape::Origin;
 use crate::sql::driver::explain::rejected;
@@ -183,13 +183,10 @@ impl Database {
         settings: &Assignments,
     ) -> Result<(Result<String, Error>, bool), Abort> {
         let writes = call.query.writes();
-        let readiness = session.prepare(call.query, settings).await.map_err(Abort::Prepare)?;
+        let preamble = session.prepare(call.query, settings).await.map_err(Abort::Prepare)?;
         let client = session.connection();
         let mode = if writes { "begin read write" } else { "begin read only" };
-        let begin = match readiness {
-            Prepared::Earlier => [mode, &self.set_timeout, &session.check_of_owner()].join(";"),
-            Prepared::Now => ["commit", mode, &self.set_timeout].join(";"),
-        };
+        let begin = [&preamble, mode, &self.set_timeout].join("; ");
         // Requests go out in the order of their first poll, so a read takes one round trip in all.
         let end_of_read =
             async { if writes { Ok(()) } else { client.batch_execute("rollback").await } };

@@ -30,15 +30,6 @@ pub(super) struct Backends {
     money_places: OnceLock<u32>,
 }
 
-/// When a connection got a query.
-pub(super) enum Prepared {
-    /// The transaction must start with [`Session::check_of_owner`].
-    Earlier,
-    /// In a transaction that is still open, so that a pooler keeps to this backend. The message
-    /// that begins the next must commit it.
-    Now,
-}
-
 /// Dropped before [`Session::release`], its query is cancelled and its transaction rolled back.
 pub(super) struct Session<'a> {
     pool: &'a Pool,
@@ -60,27 +51,27 @@ impl<'a> Session<'a> {
         self.connection.as_ref().is_some_and(|pooled| Pooled::metrics(pooled).recycle_count > 0)
     }
 
-    /// A statement that fails unless the backend is still this connection's.
-    pub fn check_of_owner(&self) -> String {
+    /// Begins a transaction that fails unless the backend is still this connection's.
+    fn check_of_owner(&self) -> String {
         let id = self.connection().id;
         format!(
-            "select where 0 = 1 / (current_setting('catalogen.owner', true) is not distinct from '{id}')::int"
+            "begin; select where 0 = 1 / (current_setting('catalogen.owner', true) is not distinct from '{id}')::int"
         )
     }
 
-    /// Makes sure that the connection has `query`.
-    pub async fn prepare(
-        &mut self,
-        query: &Plan,
-        settings: &Assignments,
-    ) -> Result<Prepared, Error> {
+    /// Makes sure that the connection has `query`. Returns the SQL that must come first in the
+    /// message that begins the transaction.
+    pub async fn prepare(&mut self, query: &Plan, settings: &Assignments) -> Result<String, Error> {
         let are_shared = self.backends.are_shared.load(Relaxed);
         if !are_shared && self.connection().prepared.contains_key(&query.id) {
-            return Ok(Prepared::Earlier);
+            // In the query's own transaction, the check would fix the snapshot before a `set transaction` or a `lock`.
+            return Ok(self.check_of_owner() + "; commit");
         }
-        Box::pin(self.prepare_now(query, settings, are_shared)).await.map(|()| Prepared::Now)
+        Box::pin(self.prepare_now(query, settings, are_shared)).await?;
+        Ok("commit".to_owned())
     }
 
+    /// Leaves its transaction open, so that a pooler keeps to this backend.
     async fn prepare_now(
         &mut self,
         query: &Plan,
@@ -88,7 +79,7 @@ impl<'a> Session<'a> {
         are_shared: bool,
     ) -> Result<(), Error> {
         let is_reused = self.is_reused();
-        let check = format!("begin; {}", self.check_of_owner());
+        let check = self.check_of_owner();
         let connection = &mut **self.connection.as_mut().expect("it is taken only at the end");
         let id = connection.id;
         if are_shared || connection.prepared.is_empty() {
