@@ -17,11 +17,8 @@ const LOOK_FOR_TASKS_EVERY: Duration = Duration::from_secs(1);
 pub(crate) struct Lane(Option<Runtime>);
 
 impl Lane {
-    /// `when_idle` is called before each wait.
-    pub fn new(when_idle: impl Fn() + Send + Sync + 'static) -> io::Result<Self> {
-        let runtime =
-            Builder::new_current_thread().enable_all().on_thread_park(when_idle).build()?;
-        Ok(Self(Some(runtime)))
+    pub fn new() -> io::Result<Self> {
+        Ok(Self(Some(Builder::new_current_thread().enable_all().build()?)))
     }
 
     fn runtime(&self) -> &Runtime {

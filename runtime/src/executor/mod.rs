@@ -175,7 +175,8 @@ impl Executor {
     fn run_jobs(&self) -> ControlFlow<()> {
         let mut state = self.state.lock();
         while let Some(job) = state.queued.pop_front() {
-            if job.timing().is_slow() {
+            // After the end there is no watchdog.
+            if state.is_over || job.timing().is_slow() {
                 job.run_in_pool();
                 continue;
             }
@@ -206,15 +207,22 @@ impl Executor {
             if state.serial != serial {
                 continue;
             }
-            if let Some(stuck) = state.running.take() {
-                stuck.timing().record(Duration::MAX);
-                state.to_wake.push(stuck);
-                state.serial += 1;
-                self.start_leader();
+            if state.running.is_some() {
+                self.replace_stuck_leader(&mut state);
             } else {
                 state.is_idle = true;
                 state = self.watchdog.wait_while(state, |state| state.is_idle && !state.is_over);
             }
         }
+        // The calls still in flight may need the lane.
+        self.replace_stuck_leader(&mut state);
+    }
+
+    fn replace_stuck_leader(self: &Arc<Self>, state: &mut State) {
+        let Some(stuck) = state.running.take() else { return };
+        stuck.timing().record(Duration::MAX);
+        state.to_wake.push(stuck);
+        state.serial += 1;
+        self.start_leader();
     }
 }

@@ -35,6 +35,14 @@ impl<T: Send + 'static> Running<T> {
         }
     }
 
+    /// Lets unfinished work go on while its owner waits for something else.
+    pub fn keep_going(&mut self) {
+        if let Self::InPlace { work, .. } = self {
+            let work = std::mem::replace(work, Box::pin(std::future::pending()));
+            *self = Self::start(work, &Arc::default());
+        }
+    }
+
     /// Also wakes `cx` when [`Self::is_detached`] or [`Self::has_waited`] turns true afterwards.
     pub fn poll(&mut self, cx: &mut Context<'_>) -> Poll<T> {
         match self {

@@ -64,7 +64,7 @@ impl Server {
         let router = self.routes(options, auth, is_local)?.fallback(super::endpoint::elsewhere);
 
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
-        let lanes = (0..cores).map(|_| Lane::new(|| ())).collect::<Result<Vec<_>, _>>()?;
+        let lanes = (0..cores).map(|_| Lane::new()).collect::<Result<Vec<_>, _>>()?;
         let handles = Vec::from_iter(lanes.iter().map(|lane| lane.handle().clone()));
         let (ends, ended): (Vec<_>, Vec<_>) =
             lanes.iter().map(|_| oneshot::channel::<()>()).unzip();

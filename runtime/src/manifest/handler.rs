@@ -81,7 +81,8 @@ impl<T: Send + 'static> Handler<T> {
     /// Promises that it never blocks, so that it can stay on the thread that read its request.
     ///
     /// That saves waking other threads, which is half the cost of a quick call to a service. The
-    /// tasks that it spawns stay there too. If it or they block, other requests wait.
+    /// tasks that it spawns stay there too. If it or they block, other requests wait. The sockets
+    /// that it opens may not outlast the serving.
     #[must_use]
     pub fn nonblocking(mut self) -> Self {
         self.code.is_nonblocking = true;

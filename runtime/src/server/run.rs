@@ -73,6 +73,13 @@ impl Run {
         .await
     }
 
+    /// Lets the handler go on between steps.
+    pub fn keep_going(&mut self) {
+        if !self.is_done {
+            self.running.keep_going();
+        }
+    }
+
     pub fn set_time_limit(&mut self, limit: Duration) {
         self.time_limit = limit;
         self.time_left = limit;
@@ -89,6 +96,7 @@ impl Run {
                 self.time_left =
                     timer.deadline().saturating_duration_since(tokio::time::Instant::now());
             }
+            self.keep_going();
             return Poll::Ready(Step::Asks(questions));
         }
         if !self.running.is_detached() {

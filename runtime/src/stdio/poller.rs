@@ -21,6 +21,7 @@ mod polling {
     use rustix::event::{PollFd, PollFlags, Timespec, poll};
     use rustix::io::retry_on_intr;
     use tokio::net::unix::pipe::Receiver;
+    use tokio::task::AbortHandle;
 
     use crate::executor::{Executor, Lane};
     use crate::stdio::output::Output;
@@ -28,7 +29,17 @@ mod polling {
     pub struct Poller {
         /// Only asked whether it is readable, so a socket serves as well.
         input: Receiver,
+        output: Arc<Output>,
+        /// Sends the answers that the lane's tasks have queued, once those have had their turn.
+        flusher: AbortHandle,
         lane: Lane,
+    }
+
+    impl Drop for Poller {
+        fn drop(&mut self) {
+            self.flusher.abort();
+            self.output.flush();
+        }
     }
 
     impl Poller {
@@ -38,12 +49,19 @@ mod polling {
             if input.is_terminal() {
                 return None;
             }
-            let lane = Lane::new(move || output.flush()).ok()?;
+            let lane = Lane::new().ok()?;
             let input = {
                 let _sockets = lane.handle().enter();
                 Receiver::from_file_unchecked(input.try_clone().ok()?).ok()?
             };
-            Some(Self { input, lane })
+            let queue = Arc::clone(&output);
+            let flushing = lane.handle().spawn(async move {
+                loop {
+                    queue.has_queued.notified().await;
+                    queue.flush();
+                }
+            });
+            Some(Self { input, output, flusher: flushing.abort_handle(), lane })
         }
 
         pub fn take_turn(

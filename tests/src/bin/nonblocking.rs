@@ -31,6 +31,24 @@ async fn sleep(context: &Context, millis: u64) -> u64 {
     millis
 }
 
+/// Work in slices until cancelled.
+#[mcp_tool(nonblocking)]
+async fn spin() {
+    loop {
+        tokio::task::yield_now().await;
+    }
+}
+
+/// Say whether the user answers at once.
+#[mcp_tool(nonblocking)]
+async fn hurry(context: &Context) -> bool {
+    let answer =
+        tokio::time::timeout(Duration::from_millis(10), context.ask::<u8>("age", "Your age?"));
+    let is_answered = answer.await.is_ok();
+    eprintln!("answered: {is_answered}");
+    is_answered
+}
+
 /// Measure some text.
 #[mcp_tool]
 fn length(text: &str) -> usize {

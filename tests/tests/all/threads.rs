@@ -78,6 +78,35 @@ fn a_handler_that_blocks_holds_up_no_nonblocking_one() {
 }
 
 #[test]
+fn a_busy_nonblocking_handler_holds_up_no_answer() {
+    let mut client = server();
+    client.send_call("spin", json!({}));
+    assert_eq!(client.value("sleep", json!({ "millis": 5 }))["result"], 5);
+}
+
+#[test]
+fn a_nonblocking_handler_goes_on_while_its_question_is_open() {
+    let mut client = server();
+    client.initialize("2025-11-25", json!({ "elicitation": {} }));
+    client.send_call("hurry", json!({}));
+    client.process.wait_for("answered: false");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_handler_that_starts_after_a_signal_still_times_out() {
+    let mut command = program("nonblocking");
+    let mut client =
+        Client::start(command.env("CATALOGEN_MAX_CALLS", "1").env("CATALOGEN_CALL_TIME", "2s"));
+    client.send_call("sleep", json!({ "millis": 500 }));
+    client.send_call("block", json!({}));
+    client.ask("tools/list", json!({}));
+    client.process.terminate();
+    client.receive();
+    assert_has(client.receive(), "timed out");
+}
+
+#[test]
 fn a_nonblocking_handler_times_out_and_cleans_up() {
     let mut client = Client::start(program("nonblocking").env("CATALOGEN_CALL_TIME", "50ms"));
     assert_has(client.error("sleep", json!({ "millis": 600_000 })), "timed out");

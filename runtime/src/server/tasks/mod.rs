@@ -59,6 +59,7 @@ impl Exchange<'_> {
             }
             first => first,
         };
+        started.run.keep_going();
         let now = SystemTime::now();
         let life = self.core.limits.task_time;
         let owner = self.peer.caller.identity.clone();
