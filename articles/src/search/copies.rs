@@ -1,6 +1,8 @@
 //! The copies of a page in several languages and versions, of which a search gives one.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
 
 use catalogen_backends::Error;
 use tantivy::DocId;
@@ -22,6 +24,8 @@ const MAIN_LANGUAGE_ODDS: f32 = 4.0;
 /// Keeps a language with a page or two from claiming every word in them.
 const PRIOR_DOCUMENTS: f32 = 3.0;
 const MAX_SAMPLED_WORDS: usize = 24;
+/// A term in so many articles is slow to count, and there are few such.
+const COMMON: u32 = 500;
 
 pub(super) struct Copies {
     /// Each one's code and how many articles are in it, the main one first.
@@ -33,6 +37,7 @@ pub(super) struct Copies {
     /// By document, an index of `versions`. A copy with none is the present one.
     version_of: Vec<Option<usize>>,
     pages: Vec<Vec<DocId>>,
+    common_rates: Mutex<HashMap<String, Vec<f32>>>,
 }
 
 impl Copies {
@@ -52,6 +57,7 @@ impl Copies {
             version_of: by_document(&versions, index),
             versions: versions.iter().map(|(version, _)| numbers(version)).collect(),
             pages: pages.filter(|documents| documents.len() > 1).collect(),
+            common_rates: Mutex::default(),
         })
     }
 
@@ -71,14 +77,8 @@ impl Copies {
             terms.sort_unstable();
             terms.dedup();
             let mut rates = vec![0.0; self.languages.len()];
-            for (term, field) in
-                terms.iter().flat_map(|term| [(term, &index.title), (term, &index.body)])
-            {
-                field.each(term, |document, count| {
-                    if let Some(own) = self.language_of[document] {
-                        rates[own] += count / (self.languages[own].1 as f32 + PRIOR_DOCUMENTS);
-                    }
-                })?;
+            for term in &terms {
+                rates.iter_mut().zip(self.rates(term, index)?).for_each(|(sum, rate)| *sum += rate);
             }
             let highest = rates.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
             for (log_odds, rate) in log_odds.iter_mut().zip(rates) {
@@ -87,6 +87,26 @@ impl Copies {
         }
         let all = self.languages.iter().zip(log_odds).rev();
         Ok(all.max_by(|a, b| a.1.total_cmp(&b.1)).map(|((code, _), _)| code.as_str()))
+    }
+
+    /// For each language, how often an article has `term`.
+    fn rates(&self, term: &str, index: &Index) -> Result<Vec<f32>, Error> {
+        let remembered = || self.common_rates.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(rates) = remembered().get(term) {
+            return Ok(rates.clone());
+        }
+        let mut rates = vec![0.0; self.languages.len()];
+        for field in [&index.title, &index.body] {
+            field.each(term, |document, count| {
+                if let Some(own) = self.language_of[document] {
+                    rates[own] += count / (self.languages[own].1 as f32 + PRIOR_DOCUMENTS);
+                }
+            })?;
+        }
+        if index.frequency(term)? >= COMMON {
+            remembered().insert(term.to_owned(), rates.clone());
+        }
+        Ok(rates)
     }
 
     /// Leaves a score to one copy of each page: in `language`, and in the version that `question`
