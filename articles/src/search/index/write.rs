@@ -25,6 +25,8 @@ use crate::{Article, Pack, Settings};
 const PROGRESS_FROM_BYTES: u64 = 4 << 20;
 /// tantivy sizes its first table of terms by this, and lets it grow.
 const FIRST_TABLE_BYTES: usize = 1 << 20;
+/// tantivy cannot address 4 GiB in one segment.
+const MAX_WRITER_BYTES: usize = 3 << 30;
 const DOCUMENTS_AHEAD: usize = 64;
 
 /// tantivy's usual writer starts several threads and large buffers, and glibc keeps such a buffer for
@@ -59,6 +61,9 @@ pub(super) fn write(
         });
         analyzed.into_iter().flatten().try_for_each(|document| {
             wanted.check()?;
+            if writer.mem_usage() > MAX_WRITER_BYTES {
+                return Err(Error::internal("their index would be over 3 GiB; split the source"));
+            }
             writer.add_document(document?).map_err(Error::internal)
         })
     })?;
