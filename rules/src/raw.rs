@@ -13,7 +13,11 @@ use crate::Number;
 
 /// `text` as a JSON string.
 pub fn quote(text: &str) -> String {
-    json_escape_simd::escape(text)
+    if is_short_and_plain(text) {
+        ["\"", text, "\""].concat()
+    } else {
+        json_escape_simd::escape(text)
+    }
 }
 
 /// Appends `text` as a JSON string.
@@ -121,6 +125,8 @@ pub fn items(json: &str) -> Option<Vec<&RawValue>> {
 pub fn text(json: &str) -> Option<Cow<'_, str>> {
     match json.strip_circumfix('"', '"') {
         Some(inside) if is_short_and_plain(inside) => Some(inside.into()),
+        // serde would spend longer on wording its error.
+        None if !json.trim_ascii_start().starts_with('"') => None,
         _ => serde_json::from_str(json).ok().map(|Text(text)| text),
     }
 }

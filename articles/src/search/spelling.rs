@@ -35,7 +35,8 @@ pub(super) fn guesses(index: &Index, word: &str, stem: &str) -> Result<Vec<(Stri
             || (term.len() >= 6 && word.starts_with(term) && word.len() - term.len() <= 3);
         let near = [word, stem]
             .into_iter()
-            .filter(|form| allowed > 0 && form.len().abs_diff(term.len()) <= allowed);
+            .filter(|form| allowed > 0 && form.len().abs_diff(term.len()) <= allowed)
+            .filter(|form| fewest_slips(form, term) <= allowed);
         if is_begun {
             Some(1)
         } else {
@@ -64,6 +65,13 @@ pub(super) fn guesses(index: &Index, word: &str, stem: &str) -> Result<Vec<(Stri
         }
     }
     Ok(guesses)
+}
+
+/// A quick lower bound on the distance: each letter that only one of them has takes a slip.
+fn fewest_slips(a: &str, b: &str) -> usize {
+    let letters = |word: &str| word.chars().fold(0_u64, |set, c| set | 1 << (c as u32 % u64::BITS));
+    let [a, b] = [a, b].map(letters);
+    (a & !b).count_ones().max((b & !a).count_ones()) as usize
 }
 
 /// The ways to read `word` as two: `xr500` as `xr` and `500`, and else the most even halves first.
