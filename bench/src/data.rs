@@ -14,6 +14,9 @@ const ITEMS: &str = "
     create table items (id integer primary key, name text, stock integer);
     with recursive n(i) as (select 1 union all select i + 1 from n where i < 10000)
     insert into items select i, 'Enamel mug', 42 from n;";
+const MYSQL_ITEMS: &str = "
+    create or replace table items (id integer primary key, name text, stock integer);
+    insert into items select seq, 'Enamel mug', 42 from seq_1_to_10000;";
 const TABLES: &str = "
     create table articles as select 'KB-101' as id, 'Reset your password' as title, 'Choose Forgot password.' as summary
     union select 'KB-102', 'Track an order', 'Open Orders.' union select 'KB-103', 'Change a delivery address', 'Edit it.';
@@ -53,5 +56,13 @@ pub fn folder(count: usize) -> Result<(PathBuf, Vec<String>)> {
         .args(["data.db", ITEMS, TABLES, ".import --csv --skip 1 help.csv help"])
         .current_dir(&folder))?;
     run(Command::new("psql").args(["-c", ITEMS]))?;
+    run(Command::new("mariadb").args([
+        "--no-defaults",
+        "--socket=target/mysql/socket",
+        "--user=root",
+        "bench",
+        "-e",
+        MYSQL_ITEMS,
+    ]))?;
     Ok((folder, questions))
 }

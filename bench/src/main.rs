@@ -1,7 +1,11 @@
 //! Times servers side by side, in alternating rounds, and checks every answer. Start it with `bench/run`.
 
+mod catalog;
 mod data;
+mod features;
 mod http;
+mod launch;
+mod load;
 mod server;
 mod soak;
 mod stdio;

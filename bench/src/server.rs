@@ -121,6 +121,7 @@ pub struct Timing {
     pub cpu: f64,
     pub median: f64,
     pub p99: f64,
+    calls: usize,
 }
 
 impl Timing {
@@ -131,7 +132,12 @@ impl Timing {
             cpu: cpu.as_secs_f64() * 1e6 / waits.len() as f64,
             median: percentile(50),
             p99: percentile(99),
+            calls: waits.len(),
         }
+    }
+
+    pub fn calls_per_second(&self) -> f64 {
+        self.calls as f64 / RUN.as_secs_f64()
     }
 }
 

@@ -1,24 +1,24 @@
 //! What is compared with what.
 
-use std::fs;
-use std::net::SocketAddr;
-use std::path::Path;
-use std::process::Command;
-
 use anyhow::Result;
 use serde_json::json;
 
-use crate::server::{Case, built, cli, path, run};
+use crate::launch::{server, with_service};
+use crate::server::{Case, built, path};
 use crate::stdio::Session;
 use crate::table::{beside, chart, figure, header, medians, row};
-use crate::{data, http, tooling};
+use crate::{catalog, data, features, http, load, tooling};
 
 type Suite = fn() -> Result<()>;
 
-pub const ALL: [(&str, Suite); 7] = [
+pub const ALL: [(&str, Suite); 11] = [
     ("peers", peers),
     ("wide", wide),
-    ("catalog", catalog),
+    ("load", load::run),
+    ("catalog", catalog::calls),
+    ("libraries", catalog::libraries),
+    ("search", catalog::real_search),
+    ("features", features::run),
     ("generator", tooling::generator),
     ("soak", soak),
     ("build", tooling::build),
@@ -27,47 +27,6 @@ pub const ALL: [(&str, Suite); 7] = [
 
 fn reference() -> Case {
     Case::call("search_articles", [json!({ "query": "password" })], "KB-101")
-}
-
-/// The server `name` in `folder`, on stdio unless it is given an address.
-fn server(name: &str, folder: &Path, address: Option<SocketAddr>) -> Command {
-    let mut command = match (name, address) {
-        ("python", _) => Command::new(path("target/python/bin/python")),
-        ("served", _) => cli(folder, &["serve", "catalog.yaml"]),
-        ("generated", _) => Command::new(folder.join("generated")),
-        ("catalogen" | "rmcp", Some(_)) => built(&format!("{name}-http")),
-        _ => built(name),
-    };
-    command.args((name == "python").then(|| path("servers/python/server.py")));
-    if name == "toolbox" {
-        command.args([
-            "--disable-version-check",
-            "--disable-reload",
-            "--log-level=ERROR",
-            "--config",
-        ]);
-        command.arg(path("servers/toolbox/tools.yaml"));
-        command.arg(
-            address.map_or("--stdio".to_owned(), |address| format!("--port={}", address.port())),
-        );
-    } else if let Some(address) = address {
-        command.args(["--http", &address.to_string()]);
-    }
-    command.current_dir(folder).env("CATALOGEN_CACHE_DIR", folder.join("cache"));
-    command
-}
-
-/// Runs `suite` with a way to make any server, pointed at a REST service that lasts as long.
-fn with_service(
-    folder: &Path,
-    suite: impl FnOnce(&dyn Fn(&str, Option<SocketAddr>) -> Command) -> Result<()>,
-) -> Result<()> {
-    let (_service, api) = http::start(|address| server("floor", folder, Some(address)))?;
-    suite(&|name, address| {
-        let mut command = server(name, folder, address);
-        command.env("API", format!("http://{api}"));
-        command
-    })
 }
 
 fn peers() -> Result<()> {
@@ -169,60 +128,6 @@ fn wide() -> Result<()> {
             http::time(guarded, &reference()).map(|timing| [timing.cpu, timing.p99])
         })?,
     );
-    Ok(())
-}
-
-/// Builds the folder's catalog as the program `generated`, for stdio alone.
-fn generate(folder: &Path) -> Result<()> {
-    run(cli(folder, &["generate", "catalog.yaml", "--out", "crate", "--runtime-path"])
-        .arg(path("..")))?;
-    fs::copy(path("../Cargo.lock"), folder.join("crate/Cargo.lock"))?;
-    let mut cargo = Command::new("cargo");
-    let target = path("target/generated");
-    cargo.args(["build", "--release", "--no-default-features", "--target-dir"]).arg(&target);
-    run(cargo.current_dir(folder.join("crate")))?;
-    Ok(fs::rename(target.join("release/bench"), folder.join("generated"))?)
-}
-
-fn catalog() -> Result<()> {
-    let lookup = |tool| {
-        Case::call(tool, (1..=10_000).step_by(37).map(|id| json!({ "id": id })), "Enamel mug")
-    };
-    let search = |questions: Vec<String>| {
-        Case::call("search", questions.iter().map(|query| json!({ "query": query })), "KB-")
-    };
-    let [(small, few), (large, many)] = [data::folder(414)?, data::folder(100_000)?];
-    generate(&small)?;
-    generate(&large)?;
-    header(&["", "CPU, µs", "16 in flight", "Round trip, µs", "First answer, ms", "Memory, MB"]);
-    for (label, folder, case) in [
-        ("SQLite", &small, lookup("from_sqlite")),
-        ("PostgreSQL", &small, lookup("from_postgres")),
-        ("REST", &small, lookup("from_rest")),
-        ("414 articles", &small, search(few)),
-        ("100,000 articles", &large, search(many)),
-    ] {
-        let names = &["served", "generated", "toolbox"];
-        with_service(folder, |server| {
-            let measure = |name: &str| {
-                let mut session = Session::start(&mut server(name, None), &case)?;
-                let timing = session.time(1)?;
-                let memory = session.server.peak_megabytes()?;
-                Ok([timing.cpu, session.time(16)?.cpu, timing.median, session.start_millis, memory])
-            };
-            if *folder == large {
-                row(&format!("{label}, served with no cache"), measure("served")?.map(figure));
-            }
-            let all = medians(names, measure)?;
-            for (name, figures) in names.iter().zip(&all) {
-                let cell = |(value, ours): (&f64, f64)| {
-                    if *name == "toolbox" { beside(*value, ours) } else { figure(*value) }
-                };
-                row(&format!("{label}, {name}"), figures.iter().zip(all[0]).map(cell));
-            }
-            Ok(())
-        })?;
-    }
     Ok(())
 }
 

@@ -11,6 +11,8 @@ user: ${PGUSER}
 password: ${PGPASSWORD}
 queryParams: { sslmode: disable }
 ---
+{ kind: source, name: mysql, type: mysql, host: 127.0.0.1, port: "${MYSQL_PORT}", database: bench, user: bench, password: bench }
+---
 { kind: source, name: api, type: http, baseUrl: "${API}", allowPrivateNetworks: true }
 ---
 kind: tool
@@ -55,3 +57,26 @@ parameters: [{ name: query, type: string, description: Words. }]
 statement: >-
   select id, title, snippet(help, 2, '', '', '…', 40) as passage from help
   where help match replace(?, ' ', ' OR ') order by rank limit 5
+---
+kind: tool
+name: from_mysql
+type: mysql-sql
+source: mysql
+description: Look up an item.
+parameters: [{ name: id, type: integer, description: Its id. }]
+statement: select id, name, stock from items where id = ?
+---
+kind: tool
+name: all_from_postgres
+type: postgres-sql
+source: server
+description: List items.
+statement: select id, name, stock from items where id <= 1000
+---
+kind: tool
+name: all_from_rest
+type: http
+source: api
+description: List items.
+method: GET
+path: /items

@@ -1,53 +1,36 @@
-//! The least that could answer: it parses the call, searches, and serializes. Also the REST service.
+//! The reference search in a bare loop or a bare axum handler. Also the REST service.
 
-use std::io::{self, BufRead, BufReader, BufWriter, Write};
-
+use anyhow::Result;
 use axum::body::Bytes;
 use axum::routing::{get, post};
-use serde::Deserialize;
+use serde_json::{Value, json};
+use workload::{Found, Search, bare};
 
-#[derive(Deserialize)]
-struct Request {
-    id: u64,
-    params: Params,
+fn search(search: Search) -> Result<Found> {
+    Ok(search.run())
 }
 
-#[derive(Deserialize)]
-struct Params {
-    arguments: workload::Search,
+/// A thousand records of a kilobyte each.
+fn all_items() -> Bytes {
+    let item = |id: usize| {
+        let event = |day: usize| json!({ "at": format!("2026-03-{day:02}T09:30:00Z"), "by": { "id": day, "name": "Night shift" }, "note": "Counted, and moved to the \"front\" shelf." });
+        json!({ "id": id, "name": "Enamel mug", "stock": 42, "tags": ["kitchen", "sale"], "history": Value::from_iter((1..=8).map(event)) })
+    };
+    json!({ "total": 1000, "items": Value::from_iter((1..=1000).map(item)) }).to_string().into()
 }
 
-fn answer(message: &[u8]) -> String {
-    let Request { id, params } = serde_json::from_slice(message).unwrap();
-    let found = serde_json::to_string(&params.arguments.run()).unwrap();
-    let text = serde_json::to_string(&found).unwrap();
-    format!(
-        r#"{{"jsonrpc":"2.0","id":{id},"result":{{"content":[{{"type":"text","text":{text}}}],"structuredContent":{found}}}}}"#
-    )
-}
-
-fn main() -> io::Result<()> {
-    if let Some(address) = workload::address() {
-        let json = [("content-type", "application/json")];
-        let routes = axum::Router::new()
-            .route("/mcp", post(async move |body: Bytes| (json, answer(&body))))
-            .route(
-                "/items/{id}",
-                get(async move || (json, r#"{"id":1,"name":"Enamel mug","stock":42}"#)),
-            );
-        let serve =
-            async { axum::serve(tokio::net::TcpListener::bind(address).await?, routes).await };
-        return tokio::runtime::Runtime::new()?.block_on(serve);
-    }
-    let mut input = BufReader::with_capacity(64 << 10, io::stdin());
-    let mut output = BufWriter::with_capacity(64 << 10, io::stdout());
-    let mut line = Vec::new();
-    while input.read_until(b'\n', &mut line)? > 0 {
-        writeln!(output, "{}", answer(&line))?;
-        if input.buffer().is_empty() {
-            output.flush()?;
-        }
-        line.clear();
-    }
-    Ok(())
+fn main() -> Result<()> {
+    let Some(address) = workload::address() else { return bare::serve(search) };
+    let json = [("content-type", "application/json")];
+    let all_items = all_items();
+    let routes = axum::Router::new()
+        .route("/mcp", post(async move |body: Bytes| (json, bare::answer(&body, search).unwrap())))
+        .route("/items", get(async move || (json, all_items)))
+        .route(
+            "/items/{id}",
+            get(async move || (json, r#"{"id":1,"name":"Enamel mug","stock":42}"#)),
+        )
+        .route("/v1/{signal}", post(async |_: Bytes| ()));
+    let serve = async { axum::serve(tokio::net::TcpListener::bind(address).await?, routes).await };
+    Ok(tokio::runtime::Runtime::new()?.block_on(serve)?)
 }

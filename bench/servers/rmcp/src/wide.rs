@@ -14,6 +14,16 @@ struct Echo {
     text: String,
 }
 
+#[derive(serde::Deserialize, schemars::JsonSchema)]
+struct Order {
+    lines: Vec<workload::Line>,
+}
+
+#[derive(serde::Deserialize, schemars::JsonSchema)]
+struct Nap {
+    millis: u64,
+}
+
 #[derive(Clone)]
 struct Wide(Arc<ToolRouter<Self>>);
 
@@ -22,6 +32,16 @@ impl Wide {
     #[tool(description = "Repeat some text.")]
     fn echo(&self, Parameters(echo): Parameters<Echo>) -> String {
         echo.text
+    }
+
+    #[tool(description = "Count the units of an order.")]
+    fn total(&self, Parameters(order): Parameters<Order>) -> String {
+        workload::total(&order.lines)
+    }
+
+    #[tool(description = "Wait for a while.")]
+    fn nap(&self, Parameters(nap): Parameters<Nap>) -> String {
+        workload::nap(nap.millis)
     }
 
     #[tool(description = "Repeat some text, after a yield.")]

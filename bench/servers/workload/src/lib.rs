@@ -1,5 +1,7 @@
 //! The search of `runtime/examples/support.rs`, for the peers to serve.
 
+pub mod bare;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -62,4 +64,23 @@ impl Search {
 /// What follows `--http`.
 pub fn address() -> Option<std::net::SocketAddr> {
     std::env::args().nth(2)?.parse().ok()
+}
+
+/// A line of an order.
+#[derive(Deserialize, JsonSchema)]
+pub struct Line {
+    #[schemars(length(min = 1, max = 20))]
+    pub sku: String,
+    #[schemars(range(min = 1, max = 99))]
+    pub units: u32,
+}
+
+pub fn total(lines: &[Line]) -> String {
+    lines.iter().map(|line| line.units).sum::<u32>().to_string()
+}
+
+/// Blocks, as a handler does when it misses its cache.
+pub fn nap(millis: u64) -> String {
+    std::thread::sleep(std::time::Duration::from_millis(millis));
+    "Awake".to_owned()
 }
