@@ -29,6 +29,15 @@ pub fn push_quoted(out: &mut String, text: &str) {
     }
 }
 
+/// Appends `"name":` to an object that is being written, after a comma unless it is the first.
+pub fn push_key(object: &mut String, name: &str) {
+    if !object.ends_with('{') {
+        object.push(',');
+    }
+    push_quoted(object, name);
+    object.push(':');
+}
+
 /// Most names and values are, and JSON spells them as they are.
 fn is_short_and_plain(text: &str) -> bool {
     text.len() <= 64 && text.bytes().all(|byte| byte >= b' ' && byte != b'"' && byte != b'\\')
@@ -140,9 +149,8 @@ pub fn borrowed(members: &[(impl AsRef<str>, String)]) -> Members<'_> {
 pub fn object(members: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>) -> String {
     let mut json = String::from("{");
     for (name, value) in members {
-        json += if json.len() > 1 { "," } else { "" };
-        push_quoted(&mut json, name.as_ref());
-        json.extend([":", value.as_ref()]);
+        push_key(&mut json, name.as_ref());
+        json += value.as_ref();
     }
     json + "}"
 }

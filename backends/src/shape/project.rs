@@ -235,14 +235,6 @@ impl<'a> Projector<'a> {
         }
     }
 
-    fn key(&mut self, name: &str) {
-        if !self.out.ends_with('{') {
-            self.out.push(',');
-        }
-        raw::push_quoted(&mut self.out, name);
-        self.out.push(':');
-    }
-
     fn object(
         &mut self,
         fields: &'a [Property],
@@ -281,7 +273,7 @@ impl<'a> Projector<'a> {
         let length = self.out.len();
         let cuts = self.cuts.len();
         let further_entries = self.further_entries;
-        self.key(&field.name);
+        raw::push_key(&mut self.out, &field.name);
         let written = self.value(&field.node, json, path, depth);
         if written.is_ok() || field.is_required || !self.origin.is_lenient() {
             return written;
@@ -329,7 +321,7 @@ impl<'a> Projector<'a> {
         self.while_it_fits(members.len(), usize::MAX, path, |projector, index| {
             let (name, json) = &members[index];
             let name = &projector.origin.redacted(name.as_ref().into());
-            projector.key(name);
+            raw::push_key(&mut projector.out, name);
             projector.value(value, json, &Path::Member(path, name), depth + 1)
         })?;
         self.out.push('}');

@@ -96,9 +96,7 @@ impl<'a> Rows<'a> {
                 ))
             })?;
             if is_record {
-                row += if row.len() > 1 { "," } else { "" };
-                raw::push_quoted(&mut row, name);
-                row.push(':');
+                raw::push_key(&mut row, name);
             }
             row += &json;
         }
