@@ -31,7 +31,6 @@ pub struct Database {
     backends: Backends,
     rights: Rights,
     timeout: Duration,
-    set_timeout: String,
 }
 
 /// What the statements of a transaction gave.
@@ -56,7 +55,6 @@ impl Open for Settings {
             backends: Backends::default(),
             rights: Rights::new(self.settings),
             timeout,
-            set_timeout: format!("set local statement_timeout = {}", timeout.as_millis()),
         })
     }
 }
@@ -185,8 +183,11 @@ impl Database {
         let writes = call.query.writes();
         let preamble = session.prepare(call.query, settings).await.map_err(Abort::Prepare)?;
         let client = session.connection();
-        let mode = if writes { "begin read write" } else { "begin read only" };
-        let begin = [&preamble, mode, &self.set_timeout].join("; ");
+        let begin = format!(
+            "{preamble}; begin read {}; set local statement_timeout = {}",
+            if writes { "write" } else { "only" },
+            self.timeout.as_millis()
+        );
         // Requests go out in the order of their first poll, so a read takes one round trip in all.
         let end_of_read =
             async { if writes { Ok(()) } else { client.batch_execute("rollback").await } };
