@@ -50,6 +50,13 @@ pub fn assert_has(text: impl std::fmt::Display, part: &str) {
     assert!(text.contains(part), "{part:?} is not in: {text}");
 }
 
+/// `part` must be nothing that a time, a port or a random name could spell, as a few digits can.
+#[track_caller]
+pub fn assert_lacks(text: impl std::fmt::Display, part: &str) {
+    let text = text.to_string();
+    assert!(!text.contains(part), "{part:?} is in: {text}");
+}
+
 /// Polls until `attempt` gives something. The deadline only keeps a failure from hanging.
 #[track_caller]
 pub fn eventually<T>(mut attempt: impl FnMut() -> Option<T>) -> T {

@@ -9,7 +9,7 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use catalogen_tests::programs::{Folder, program, run};
 use catalogen_tests::stdio::agreeing;
 use catalogen_tests::upstream::{self, Upstream};
-use catalogen_tests::{assert_has, eventually, http, text};
+use catalogen_tests::{assert_has, assert_lacks, eventually, http, text};
 use jsonwebtoken::jwk::Jwk;
 use jsonwebtoken::{Algorithm, EncodingKey, Header, get_current_timestamp};
 use serde_json::{Value, json};
@@ -134,7 +134,7 @@ fn only_a_sound_token_passes_and_none_is_logged() {
         client.bearer(&token).ask("tools/list", json!({}))["result"]["cacheScope"],
         "private"
     );
-    assert!(!server.stderr().contains(token.rsplit('.').next().unwrap()));
+    assert_lacks(server.stderr(), token.rsplit('.').next().unwrap());
 }
 
 #[test]
@@ -405,5 +405,6 @@ tools: { me: { description: Me., returns: any, http: { source: desk, get: /me } 
     assert_eq!(exchange.take().len(), 0);
     assert_has(client.bearer(&tokens[2]).call("me", json!({})), "gives this caller no token");
     assert_eq!(desk.take().len(), 0);
-    assert!(!server.stderr().contains(&tokens[0]) && !server.stderr().contains("for-desk"));
+    assert_lacks(server.stderr(), &tokens[0]);
+    assert_lacks(server.stderr(), "for-desk");
 }

@@ -7,7 +7,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 use catalogen_tests::programs::{Folder, run};
 use catalogen_tests::stdio::Client;
 use catalogen_tests::upstream::{Seen, Upstream, json as reply};
-use catalogen_tests::{assert_has, text, tool_error};
+use catalogen_tests::{assert_has, assert_lacks, text, tool_error};
 use serde_json::{Value, json};
 
 const SECRET: &str = "s3cret/t0ken";
@@ -79,17 +79,17 @@ fn an_answer_that_does_not_fit_is_a_clear_error() {
         ),
         (
             "[{ fields: { id: string } }]",
-            r#"[{"id": "a"}, {"id": {"card": "4111"}}]"#,
+            r#"[{"id": "a"}, {"id": {"card": "private"}}]"#,
             "`result[1].id` must be a string, and is an object",
         ),
-        ("{ enum: [open] }", r#""4111""#, "must be one of `open`"),
-        ("date", r#""4111""#, "must be a date"),
+        ("{ enum: [open] }", r#""private""#, "must be one of `open`"),
+        ("date", r#""private""#, "must be a date"),
         ("{ fields: { id: integer } }", "null", "Nothing matches"),
-        ("any", "<html>4111", "not JSON"),
+        ("any", "<html>private", "not JSON"),
     ] {
         let response = projected(returns, body);
         assert_has(tool_error(&response), problem);
-        assert!(!response.to_string().contains("4111"));
+        assert_lacks(response, "private");
     }
 }
 
@@ -219,7 +219,7 @@ fn each_kind_of_credential_is_sent_and_never_shown() {
         );
         let shown = format!("{} {}", client.call("t", json!({})), client.call("t", json!({})));
         assert_eq!(shown.matches("[redacted]").count(), 3, "{shown}");
-        assert!(!(shown + &client.process.stderr()).contains("t0ken"));
+        assert_lacks(shown + &client.process.stderr(), "t0ken");
         let seen = service.take();
         assert_eq!(
             (spelt(seen.last().unwrap()).as_str(), seen.len()),
@@ -234,7 +234,7 @@ fn failures_are_explained_without_their_bodies() {
     let (_service, mut client, _folder) = with_service("retries: 0", tool, |seen| {
         reply(
             seen.uri.path()[4..].parse().unwrap(),
-            json!({ "error": { "message": "the reason" }, "trace": "4111" }),
+            json!({ "error": { "message": "the reason" }, "trace": "private trace" }),
         )
     });
     for (status, message) in [
@@ -246,10 +246,8 @@ fn failures_are_explained_without_their_bodies() {
         assert_eq!(client.error("t", json!({ "status": status })), message);
     }
     client.process.wait_for("answered 500");
-    assert!(
-        !client.process.stderr().contains("4111")
-            && !client.process.stderr().contains("the reason")
-    );
+    assert_lacks(client.process.stderr(), "private trace");
+    assert_lacks(client.process.stderr(), "the reason");
 }
 
 #[test]

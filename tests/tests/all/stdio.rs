@@ -2,7 +2,9 @@
 
 use catalogen_tests::programs::{program, run};
 use catalogen_tests::stdio::Client;
-use catalogen_tests::{LEGACY, MODERN, assert_has, eventually, request, text, tool_error};
+use catalogen_tests::{
+    LEGACY, MODERN, assert_has, assert_lacks, eventually, request, text, tool_error,
+};
 use serde_json::{Value, json};
 
 fn lab() -> Client {
@@ -246,7 +248,7 @@ fn the_environment_names_the_caller_and_asks_for_a_log() {
     ]
     .iter()
     .for_each(|part| assert_has(&line, part));
-    assert!(!client.process.stderr().contains("an argument"));
+    assert_lacks(client.process.stderr(), "an argument");
 }
 
 #[test]
