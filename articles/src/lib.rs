@@ -32,6 +32,8 @@ mod remote;
 mod search;
 mod settings;
 mod tags;
+#[cfg(any(feature = "load", feature = "search"))]
+mod words;
 
 pub use catalogen_backends::rest::{ApiKey, Auth, Basic, OAuth};
 

@@ -2,7 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-/// As a folder's name, these can mean nothing but a language.
+use crate::language::Language;
+use crate::markdown;
+
+/// As a folder's name, these mean a language, unless its pages show that they mean a country.
 const CLEAR: [&str; 10] = ["de", "en", "fr", "ja", "ko", "nl", "pt", "ru", "sv", "zh"];
 /// These can also be a department, a country or a product, such as `hr`, `uk` and `es`.
 const AMBIGUOUS: [&str; 36] = [
@@ -12,6 +15,8 @@ const AMBIGUOUS: [&str; 36] = [
 ];
 /// So many of its pages elsewhere too show that an ambiguous folder holds translations.
 const MIN_COPIES: usize = 3;
+/// So many pages are read to tell whether a name is that of their language.
+const MAX_SAMPLED_PAGES: usize = 15;
 /// Folders named by version in these are about that release. They are no copies of one another.
 const HISTORIES: [&str; 6] = ["blog", "change", "migrat", "news", "release", "upgrad"];
 const PRESENT: [&str; 3] = ["current", "latest", "stable"];
@@ -38,45 +43,24 @@ pub(super) struct Editions {
 
 impl Editions {
     /// `paths` have no extensions. `declared` are the locales that the site's settings name.
-    pub fn among(paths: &[String], declared: &[String]) -> Self {
-        // For each folder, the paths below it.
-        let mut contents = HashMap::<&str, Vec<&str>>::new();
-        for path in paths {
-            for (end, _) in path.match_indices('/') {
-                contents.entry(&path[..end]).or_default().push(&path[end + 1..]);
+    /// `text_of` gives the Markdown or HTML of the page at an index of `paths`.
+    pub fn among(paths: &[String], declared: &[String], text_of: &dyn Fn(usize) -> String) -> Self {
+        let tree = Tree::new(paths, text_of);
+        let is_declared = |name: &str| declared.iter().any(|own| own.eq_ignore_ascii_case(name));
+        let mut editions = Self::default();
+        for folder in tree.folders.keys() {
+            let (parent, name) = parent_and_name(folder);
+            if is_declared(name) || tree.is_locale_folder(folder) {
+                editions.locales.insert((*folder).to_owned());
+            }
+            let is_history = || HISTORIES.iter().any(|word| parent.to_lowercase().contains(word));
+            if (version(name).is_some() || PRESENT.contains(&name)) && !is_history() {
+                editions.versions.insert((*folder).to_owned());
             }
         }
-        let all = HashSet::<_>::from_iter(paths.iter().map(String::as_str));
-        let mut editions = Self::default();
-        for (folder, below) in &contents {
-            let (parent, name) = folder.split_at(folder.rfind('/').map_or(0, |slash| slash + 1));
-            let has_sibling =
-                |name: &str| contents.contains_key(format!("{parent}{name}").as_str());
-            let has_copies = || {
-                below.iter().filter(|rest| all.contains(format!("{parent}{rest}").as_str())).count()
-                    >= MIN_COPIES
-            };
-            let is_locale = match language(name) {
-                _ if declared.iter().any(|own| own.eq_ignore_ascii_case(name)) => true,
-                Some(code) if CLEAR.contains(&code) || code != name => true,
-                Some(_) => {
-                    !has_sibling("us") && (CLEAR.into_iter().any(has_sibling) || has_copies())
-                }
-                None => false,
-            };
-            editions.locales.extend(is_locale.then(|| (*folder).to_owned()));
-            let is_history = || HISTORIES.iter().any(|word| parent.to_lowercase().contains(word));
-            let is_version = (version(name).is_some() || PRESENT.contains(&name)) && !is_history();
-            editions.versions.extend(is_version.then(|| (*folder).to_owned()));
-        }
-        for (stem, suffix) in paths.iter().filter_map(|path| path.rsplit_once('.')) {
-            let has_copy = || {
-                all.contains(stem)
-                    || CLEAR.iter().any(|other| all.contains(format!("{stem}.{other}").as_str()))
-            };
-            let is_clear = |code: &str| CLEAR.contains(&code) || code != suffix || has_copy();
-            if declared.iter().any(|own| own == suffix) || language(suffix).is_some_and(is_clear) {
-                editions.suffixes.insert(suffix.to_owned());
+        for suffix in tree.suffixes.keys() {
+            if is_declared(suffix) || tree.is_locale_suffix(suffix) {
+                editions.suffixes.insert((*suffix).to_owned());
             }
         }
         editions
@@ -111,6 +95,82 @@ impl Editions {
         edition.page += name;
         edition
     }
+}
+
+/// All the pages, as evidence of what a name means.
+struct Tree<'a> {
+    paths: &'a [String],
+    all: HashSet<&'a str>,
+    /// For each folder, the indices of the paths below it.
+    folders: HashMap<&'a str, Vec<usize>>,
+    /// For what follows a last dot, the indices of the paths that end so.
+    suffixes: HashMap<&'a str, Vec<usize>>,
+    text_of: &'a dyn Fn(usize) -> String,
+}
+
+impl<'a> Tree<'a> {
+    fn new(paths: &'a [String], text_of: &'a dyn Fn(usize) -> String) -> Self {
+        let mut folders = HashMap::<_, Vec<_>>::new();
+        let mut suffixes = HashMap::<_, Vec<_>>::new();
+        for (index, path) in paths.iter().enumerate() {
+            for (end, _) in path.match_indices('/') {
+                folders.entry(&path[..end]).or_default().push(index);
+            }
+            if let Some((_, suffix)) = path.rsplit_once('.') {
+                suffixes.entry(suffix).or_default().push(index);
+            }
+        }
+        Self { paths, all: paths.iter().map(String::as_str).collect(), folders, suffixes, text_of }
+    }
+
+    fn is_locale_folder(&self, folder: &str) -> bool {
+        let (parent, name) = parent_and_name(folder);
+        let Some(code) = language(name) else { return false };
+        if code != name {
+            return true;
+        }
+        let pages = &self.folders[folder];
+        let has_sibling = |name: &str| self.folders.contains_key(&*format!("{parent}{name}"));
+        let is_copy = |page: &&usize| {
+            let rest = &self.paths[**page][folder.len() + 1..];
+            self.all.contains(&*format!("{parent}{rest}"))
+        };
+        let has_copies = pages.iter().filter(is_copy).count() >= MIN_COPIES;
+        let is_likely = CLEAR.contains(&code)
+            || !has_sibling("us") && (has_copies || CLEAR.into_iter().any(has_sibling));
+        // Beside the originals, its pages may only not be translated yet.
+        let has_originals = has_copies || ["en", "en-US", "en-us"].into_iter().any(has_sibling);
+        is_likely && (has_originals || !self.are_in_another_language(pages, code))
+    }
+
+    fn is_locale_suffix(&self, suffix: &str) -> bool {
+        let Some(code) = language(suffix) else { return false };
+        if code != suffix {
+            return true;
+        }
+        let pages = &self.suffixes[suffix];
+        let has_copy = |page: &usize| {
+            let path = &self.paths[*page];
+            let stem = &path[..path.len() - suffix.len() - 1];
+            self.all.contains(stem)
+                || CLEAR.iter().any(|other| self.all.contains(&*format!("{stem}.{other}")))
+        };
+        let is_likely = CLEAR.contains(&code) || pages.iter().any(has_copy);
+        is_likely && !self.are_in_another_language(pages, code)
+    }
+
+    /// Whether most are, as where `amazon.de` and `co.uk` are about a shop and a domain.
+    fn are_in_another_language(&self, pages: &[usize], code: &str) -> bool {
+        let sample = pages.iter().step_by(pages.len().div_ceil(MAX_SAMPLED_PAGES));
+        let is_other =
+            |page: &&usize| Language::rules_out(code, &markdown::plain(&(self.text_of)(**page)));
+        sample.clone().filter(is_other).count() * 2 > sample.count()
+    }
+}
+
+/// The parent keeps its last slash.
+fn parent_and_name(folder: &str) -> (&str, &str) {
+    folder.split_at(folder.rfind('/').map_or(0, |slash| slash + 1))
 }
 
 /// The language of `de`, `pt-BR` and `zh_Hans`.

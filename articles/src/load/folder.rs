@@ -2,7 +2,10 @@
 
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
+use std::io::Read;
 use std::path::{Path, PathBuf};
+
+use catalogen_formats::text;
 
 use super::editions::{Edition, Editions};
 use super::format::Format;
@@ -10,6 +13,8 @@ use super::site::{ContentFolder, Generator, Project};
 
 /// The length of the id that Notion ends a name with.
 const NOTION_ID_LENGTH: usize = 32;
+/// Enough of a page to tell its language.
+const START_BYTES: u64 = 16 << 10;
 
 #[derive(Default)]
 pub(super) struct Folder {
@@ -47,6 +52,16 @@ pub(super) fn without_notion_id(name: &str) -> Option<&str> {
     (id.len() == NOTION_ID_LENGTH && id.bytes().all(|c| c.is_ascii_hexdigit())).then_some(title)
 }
 
+/// Empty unless `file` is a page that can be read. Loading it reports any mistake.
+fn start_of(file: &Path) -> String {
+    let mut bytes = Vec::new();
+    if Format::of(file).is_some_and(Format::is_page) {
+        let _ =
+            text::open(file, None).and_then(|text| text.take(START_BYTES).read_to_end(&mut bytes));
+    }
+    String::from_utf8_lossy_owned(bytes)
+}
+
 impl Folder {
     /// `documents` are relative to `real`.
     pub fn new<'a>(
@@ -67,10 +82,11 @@ impl Folder {
             let page = folder.page(&folder.real.join(relative), Format::Markdown);
             slashed(&page.below_content.with_extension(""))
         };
-        let paths = Vec::from_iter(documents.into_iter().map(below_content));
+        let paths = Vec::from_iter(documents.iter().copied().map(below_content));
         let declared =
             Vec::from_iter(folder.projects.iter().flat_map(|project| project.locales.clone()));
-        folder.editions = Editions::among(&paths, &declared);
+        let text_of = |index: usize| start_of(&folder.real.join(documents[index]));
+        folder.editions = Editions::among(&paths, &declared, &text_of);
         let mut contents = folder.projects.iter().flat_map(|project| &project.folders);
         let is_edition = |edition: Edition| edition.locale.is_some() || edition.version.is_some();
         folder.has_editions = contents

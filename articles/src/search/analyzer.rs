@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 
-use tantivy::tokenizer::{AsciiFoldingFilter, RawTokenizer, Stemmer, TextAnalyzer};
+use tantivy::tokenizer::{
+    AsciiFoldingFilter, Language as Stemming, RawTokenizer, Stemmer, TextAnalyzer,
+};
 
-use super::language::Language;
-use super::words::{Kind, Word, split};
+use crate::language::Language;
+use crate::words::{Kind, Word, split};
 
 const MAX_REMEMBERED: usize = 200_000;
 
@@ -20,8 +22,8 @@ pub(super) struct Analyzer {
 impl Analyzer {
     pub fn new(language: &'static Language) -> Self {
         let folding = TextAnalyzer::builder(RawTokenizer::default()).filter(AsciiFoldingFilter);
-        let stemmer = match language.stemmer {
-            Some(stemmer) => folding.filter(Stemmer::new(stemmer)).build(),
+        let stemmer = match stemming(language) {
+            Some(stemming) => folding.filter(Stemmer::new(stemming)).build(),
             None => folding.build(),
         };
         Self { language, stemmer, terms: HashMap::default() }
@@ -61,6 +63,30 @@ impl Analyzer {
         }
         terms
     }
+}
+
+fn stemming(language: &Language) -> Option<Stemming> {
+    Some(match language.code {
+        _ if language.has_english_words() => Stemming::English,
+        "ar" => Stemming::Arabic,
+        "da" => Stemming::Danish,
+        "de" => Stemming::German,
+        "el" => Stemming::Greek,
+        "es" => Stemming::Spanish,
+        "fi" => Stemming::Finnish,
+        "fr" => Stemming::French,
+        "hu" => Stemming::Hungarian,
+        "it" => Stemming::Italian,
+        "nl" => Stemming::Dutch,
+        "no" => Stemming::Norwegian,
+        "pt" => Stemming::Portuguese,
+        "ro" => Stemming::Romanian,
+        "ru" => Stemming::Russian,
+        "sv" => Stemming::Swedish,
+        "ta" => Stemming::Tamil,
+        "tr" => Stemming::Turkish,
+        _ => return None,
+    })
 }
 
 #[cfg(test)]

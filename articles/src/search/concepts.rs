@@ -6,9 +6,9 @@ use catalogen_backends::Error;
 
 use super::analyzer::Analyzer;
 use super::index::Index;
-use super::language::Language;
 use super::spelling::{self, Compounds};
-use super::words::{self, Kind, Word};
+use crate::language::Language;
+use crate::words::{self, Kind, Word};
 
 const MAX_WORDS: usize = 256;
 const MAX_GUESSED_WORDS: usize = 6;

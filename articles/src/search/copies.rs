@@ -9,7 +9,7 @@ use tantivy::DocId;
 
 use super::analyzer::Analyzer;
 use super::index::Index;
-use super::words;
+use crate::words;
 
 /// The share of its score that an article keeps if it is in another language than the question.
 const OTHER_LANGUAGE: f32 = 0.7;

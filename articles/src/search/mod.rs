@@ -8,13 +8,11 @@ mod concepts;
 mod copies;
 mod evidence;
 mod index;
-mod language;
 mod rank;
 #[cfg(feature = "semantic")]
 mod semantic;
 mod spelling;
 mod topic;
-mod words;
 
 use std::sync::{Arc, Weak};
 use std::time::UNIX_EPOCH;
@@ -24,12 +22,12 @@ use tantivy::DocId;
 
 use super::progress::progress;
 use super::{Article, Pack, Settings};
+use crate::language::Language;
 use analyzer::Analyzer;
 use concepts::{Concept, Reader, Synonyms};
 use copies::Copies;
 use evidence::Evidence;
 use index::Index;
-use language::Language;
 use spelling::Compounds;
 
 pub(super) use evidence::Confidence;

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::analyzer::Analyzer;
-use super::language::Language;
-use super::words::{Kind, split};
+use crate::language::Language;
+use crate::words::{Kind, split};
 
 /// The stems of the words that carry a question's meaning; or of all its words, if none does.
 pub fn topic_of(question: &str) -> BTreeSet<String> {

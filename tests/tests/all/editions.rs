@@ -33,6 +33,54 @@ fn a_path_gives_the_locale_and_the_version() {
 }
 
 #[test]
+fn a_countrys_code_is_no_language() {
+    let in_english = |place: &str| {
+        format!(
+            "# Selling in {place}\n\nIf you want to sell in {place}, you have to register there \
+            before the first order, and we will then add the tax to each of your prices."
+        )
+    };
+    let in_german = |place: &str| {
+        format!(
+            "# Verkaufen in {place}\n\nWenn du in {place} verkaufen willst, musst du dich vor der \
+            ersten Bestellung dort anmelden, und wir schlagen dann die Steuer auf alle Preise auf."
+        )
+    };
+    let sets: [(&dyn Fn(&str) -> String, _); 4] = [
+        (&in_english, ["com", "com.ar", "com.uk"]),
+        (&in_english, ["amazon.de", "amazon.fr", "amazon.it"]),
+        (&in_english, ["sell/de/tax", "sell/fr/tax", "sell/es/tax"]),
+        (&in_german, ["amazon.nl", "amazon.fr", "amazon.it"]),
+    ];
+    let places = ["Arcadia", "Borduria", "Carpania"];
+    for (text, ids) in sets {
+        let folder = folder("help", &[]);
+        for (id, place) in ids.iter().zip(places) {
+            folder.write(&format!("help/{id}.md"), text(place));
+        }
+        assert!(loaded(&folder).0.iter().all(|article| article["locale"].is_null()), "{ids:?}");
+        let mut client = Client::start(&mut folder.serve());
+        for (id, place) in ids.iter().zip(places) {
+            assert_eq!(client.ids(place), [*id]);
+        }
+    }
+
+    let catalan = "# Vendre\n\nSi vols vendre en un altre país, cal que et registris abans de la \
+        primera comanda, i després afegirem la taxa a cada un dels preus de la botiga.";
+    let untranslated = in_english("Arcadia");
+    let files = [
+        ("help/a.ca.md", catalan),
+        ("help/a.de.md", &in_german("Arcadia")),
+        ("help/a.md", &untranslated),
+        ("help/b/en/c.md", &untranslated),
+        ("help/b/fr/c.md", &untranslated),
+    ];
+    let articles = loaded(&folder("help", &files)).0;
+    let locales = Value::from_iter(articles.iter().map(|article| article["locale"].clone()));
+    assert_eq!(locales, json!(["ca", "de", null, "en", "fr"]));
+}
+
+#[test]
 fn a_hit_is_in_the_questions_language() {
     for (english, german) in [("a", "a.de"), ("en/a", "de/a")] {
         let folder = folder(

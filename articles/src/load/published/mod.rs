@@ -73,7 +73,8 @@ pub(super) fn read(
     frame::remove(Vec::from_iter(served.map(|text| &mut text.body)));
 
     let ids = Vec::from_iter(site.pages.iter().map(id_of));
-    let editions = Editions::among(&ids, &[]);
+    let text_of = |index: usize| texts[index].as_ref().map_or_default(|text| text.body.clone());
+    let editions = Editions::among(&ids, &[], &text_of);
     let is_edition = |edition: Edition| edition.locale.is_some() || edition.version.is_some();
     let may_have_copies = ids.iter().any(|id| is_edition(editions.of(id)));
     for ((page, id), text) in site.pages.iter().zip(ids).zip(texts) {

@@ -18,8 +18,9 @@ use tantivy::schema::{
 };
 use tantivy::{DocId, InvertedIndexReader, SegmentReader};
 
-use super::language::Language;
-use super::{Settings, StillWanted, words};
+use super::{Settings, StillWanted};
+use crate::language::Language;
+use crate::words;
 use crate::{Pack, Query, cache};
 use terms::{Terms, postings};
 use write::write;

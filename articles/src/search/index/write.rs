@@ -14,10 +14,10 @@ use super::{
     BODY, CHUNK_TOKENIZER, CHUNKS, END, EXPIRING, HEADINGS, KEYS, READ_AS, START, TITLE, key,
     schema,
 };
+use crate::language::Language;
 use crate::markdown::{self, clip};
 use crate::outline::Outline;
 use crate::search::analyzer::Analyzer;
-use crate::search::language::Language;
 use crate::search::{StillWanted, progress};
 use crate::{Article, Pack, Settings};
 

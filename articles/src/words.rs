@@ -8,7 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 const MAX_WORD_LENGTH: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     Plain,
     /// A plain word inside the code before it.
     Part,
@@ -21,7 +21,7 @@ pub(super) enum Kind {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Word<'a> {
+pub(crate) struct Word<'a> {
     pub text: &'a str,
     pub kind: Kind,
 }
@@ -45,7 +45,7 @@ impl<'a> Word<'a> {
 }
 
 /// Lower case, without accents, and with one form for full-width and ligature characters.
-pub(super) fn fold(word: &str) -> Cow<'_, str> {
+pub(crate) fn fold(word: &str) -> Cow<'_, str> {
     if !word.is_ascii() {
         return word
             .to_lowercase()
@@ -89,7 +89,7 @@ fn signs_of_name(name: &str, rest: &str) -> Option<&'static str> {
     }
 }
 
-pub(super) fn split(text: &str) -> impl Iterator<Item = Word<'_>> {
+pub(crate) fn split(text: &str) -> impl Iterator<Item = Word<'_>> {
     let mut at = 0;
     let mut ready = VecDeque::new();
     let run = move |from: usize, belongs: fn(char) -> bool| {

@@ -1,6 +1,12 @@
 //! The languages that a source can name.
 
+#[cfg(any(feature = "load", feature = "search"))]
+mod stop_words;
+
 use catalogen_rules::{Invalid, name};
+
+#[cfg(any(feature = "load", feature = "search"))]
+pub(crate) use stop_words::Language;
 
 /// Each one's code and name.
 pub(crate) const LANGUAGES: [(&str, &str); 22] = [
