@@ -415,6 +415,16 @@ fn text_is_read_in_its_charset_and_time_in_utc() {
 }
 
 #[test]
+fn a_file_is_not_passed_off_as_text() {
+    for returns in ["any", "string", "{ fields: { id: integer } }"] {
+        let tool = format!("returns: {returns}, http: {{ source: api, get: /a }}");
+        let (_service, mut client, _folder) =
+            with_service("", &tool, |_| b"PK\x03\x04\x14\0\x08\0\xb5\xe9".into_response());
+        assert_has(client.error("t", json!({})), "`returns: file`");
+    }
+}
+
+#[test]
 fn a_write_whose_answer_is_too_large_is_not_to_be_repeated() {
     let (_service, mut client, _folder) =
         with_service("", "returns: file, http: { source: api, post: /a }", |_| {

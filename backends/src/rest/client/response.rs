@@ -231,6 +231,11 @@ impl Reply {
         let is_declared_json =
             || media_type(&self.headers).is_some_and(|kind| kind.contains("json"));
         match (json, &operation.select) {
+            // No text has this character, and hardly an archive, an image or a PDF lacks it.
+            (None, _) if self.body.contains('\0') => Err(Error::Explained(
+                "The source's answer is a file, and this tool would need `returns: file` to pass it on."
+                    .to_owned(),
+            )),
             (_, None) if shape.is_text() && !is_declared_json() => {
                 Ok(raw::quote(&self.body).into())
             }
