@@ -1,6 +1,6 @@
 //! `catalogen docs`
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsString;
 use std::path::Path;
 
@@ -9,7 +9,7 @@ use catalogen_backends::rest::is_secret_name;
 use catalogen_formats::json::{items, text};
 use catalogen_rules::Invalid;
 use catalogen_spec::Catalog;
-use catalogen_spec::model::{Expectation, Test, Verb};
+use catalogen_spec::model::{Expectation, Role, Test, Verb};
 use serde_json::{Value, json};
 
 use crate::arguments::Docs;
@@ -68,9 +68,14 @@ fn documented(catalog: &Catalog) -> anyhow::Result<Value> {
     };
     let succeeds =
         |test: &&Test| test.verb == Verb::Call && !test.expectations.iter().any(is_negative);
+    let mut examples = HashMap::<&str, Vec<_>>::new();
+    for test in catalog.tests.iter().filter(succeeds) {
+        examples.entry(&test.target).or_default().push(test.arguments.clone());
+    }
+    let tools = catalog.items.iter().filter(|item| matches!(item.role, Role::Tool(_)));
+    let tools = HashMap::<_, _>::from_iter(tools.map(|item| (item.name.as_str(), item)));
     for tool in manifest["tools"].as_array_mut().into_iter().flatten() {
-        let own = catalog.tests.iter().filter(succeeds).filter(|test| tool["name"] == test.target);
-        let item = catalog.items.iter().find(|item| tool["name"] == item.name);
+        let item = tools.get(text(&tool["name"])).copied();
         let params = item.into_iter().flat_map(|item| &item.params);
         let claims = params.filter_map(|param| param.from.as_deref());
         let claims = BTreeSet::from_iter(claims.chain(items(&tool["claims"]).iter().map(text)));
@@ -78,7 +83,8 @@ fn documented(catalog: &Catalog) -> anyhow::Result<Value> {
         // Its tests can be about articles that are only for staff.
         let mut sources = item.into_iter().flat_map(|item| item.action.sources());
         if sources.all(|source| catalog::internal_scopes(catalog, source).is_empty()) {
-            tool["exampleArguments"] = own.map(|test| test.arguments.clone()).collect();
+            tool["exampleArguments"] =
+                examples.remove(text(&tool["name"])).unwrap_or_default().into();
         }
         tool["claims"] = claims;
     }
