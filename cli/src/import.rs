@@ -9,7 +9,7 @@ use catalogen_codegen::output;
 use catalogen_contract::{MAX_TOOLS, tokens};
 use catalogen_formats::json::{items, text};
 use catalogen_import::openapi::{self, Imported, Selection};
-use catalogen_import::sql::{self, Engine};
+use catalogen_import::sql::{self, Engine, Schema};
 use serde_json::Value;
 
 use crate::arguments::{OpenApi, Sql};
@@ -107,8 +107,9 @@ pub fn sql(Sql { database, table, out }: Sql) -> anyhow::Result<()> {
     let engine = Engine::of(&location)?;
     // The drivers log why they cannot connect, and tell their caller only that they cannot.
     tracing_subscriber::fmt().with_writer(std::io::stderr).without_time().with_target(false).init();
-    let (query, shape) = engine.schema_query();
-    let schema = catalogen_serve::read_database(engine.at(&location), query, shape)?;
+    let run =
+        |query: &str, shape| catalogen_serve::read_database(engine.at(&location), query, shape);
+    let schema = Schema::read(engine, &run)?;
 
     let is_variable = database.starts_with("${") && database.ends_with('}');
     // A URL may hold a password, so it is never written down.
@@ -123,7 +124,7 @@ pub fn sql(Sql { database, table, out }: Sql) -> anyhow::Result<()> {
     } else {
         out.file_stem().unwrap_or_default().to_string_lossy()
     };
-    let import = sql::import(engine, schema, &title, &written_as, &table)?;
+    let import = sql::import(schema, &title, &written_as, &table)?;
     let written = Written::new(&out, &import.yaml)?;
     written.summarize(&import.left_out, Some(&out), "--table");
     eprintln!(

@@ -1,19 +1,20 @@
 //! A database's schema as an ordinary catalog, which only reads.
 
 mod columns;
+mod schema;
 mod secrets;
 mod table;
 
-use catalogen_backends::Shape;
 use catalogen_contract::MAX_PAIR_LENGTH;
 use catalogen_rules::{Invalid, name};
 use catalogen_spec::identifiers::Names;
 use catalogen_spec::model::{Database, Dialect};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, json};
 
 use crate::{prose, yaml_writer};
-use columns::Column;
 use table::Table;
+
+pub use schema::Schema;
 
 const SOURCE: &str = "db";
 
@@ -64,16 +65,6 @@ impl Engine {
         }
     }
 
-    /// A query with a row for each column that the account may read, and the shape of its result.
-    pub fn schema_query(self) -> (&'static str, Shape) {
-        let query = match self {
-            Self::Sqlite => include_str!("sqlite.sql"),
-            Self::Postgres => include_str!("postgres.sql"),
-            Self::MySql => include_str!("mysql.sql"),
-        };
-        (query, Shape::from_schema(schemars::schema_for!(Vec<Column>).as_value()))
-    }
-
     fn dialect(self) -> &'static Dialect {
         self.at("").dialect()
     }
@@ -84,16 +75,14 @@ impl Engine {
     }
 }
 
-/// Converts `schema`, the result of [`Engine::schema_query`]. The catalog is named for `title`, and
-/// finds its database at `location`. With no table `chosen`, it takes all.
+/// The catalog is named for `title`, and finds its database at `location`. With no table `chosen`,
+/// it takes all.
 pub fn import(
-    engine: Engine,
-    schema: Value,
+    Schema { engine, columns, unreadable }: Schema,
     title: &str,
     location: &str,
     chosen: &[String],
 ) -> Result<Import, Invalid> {
-    let columns: Vec<Column> = serde_json::from_value(schema).map_err(Invalid::because)?;
     let tables = columns.chunk_by(|a, b| (&a.schema, &a.table) == (&b.schema, &b.table));
     let tables = choose(tables.map(|columns| Table { engine, columns }).collect(), chosen)?;
     let server = prose::server_name(title);
@@ -101,7 +90,13 @@ pub fn import(
     let mut tool_names = Names::default();
     let mut types = Map::new();
     let mut tools = Map::new();
-    let mut left_out = Vec::new();
+    let note = |name: &String| {
+        format!(
+            "{} is left out: it needs a table or an extension that is missing",
+            name.escape_debug()
+        )
+    };
+    let mut left_out = Vec::from_iter(unreadable.iter().filter(|_| chosen.is_empty()).map(note));
     for table in &tables {
         let name = table.name();
         let shown = name.escape_debug();

@@ -9,4 +9,5 @@ select
       where x.seqno = 0 and x.name = c.name) as is_indexed
 from pragma_table_list t, pragma_table_xinfo(t.name) c
 where t.schema = 'main' and t.type in ('table', 'view') and t.name not glob 'sqlite_*'
+  and t.name not in (/* unreadable */)
 order by t.name, c.cid

@@ -60,3 +60,26 @@ fn tables_can_be_chosen_and_no_file_is_overwritten() {
     assert_has(import("totals").failed(), "a.yaml");
     assert!(!folder.read("a.yaml").contains("totals"));
 }
+
+#[test]
+fn a_broken_view_or_a_missing_extension_costs_no_other_table() {
+    let folder = folder();
+    let damage = r#"
+        create table gone (id integer);
+        create view "it's old" as select * from gone;
+        create view loud as select shout(email) from users;
+        drop table gone;
+        pragma writable_schema = on;
+        insert into sqlite_schema values ('table', 'near', 'near', 0, 'create virtual table near using vec0(a)');"#;
+    rusqlite::Connection::open(folder.path("shop.db")).unwrap().execute_batch(damage).unwrap();
+    let outcome = folder.catalogen(&["import", "sql", "shop.db", "--out", "catalog.yaml"]);
+    for name in [r"it\'s old", "loud", "near"] {
+        assert_has(
+            &outcome.stderr,
+            &format!("{name} is left out: it needs a table or an extension"),
+        );
+    }
+    outcome.succeeded();
+    let totals = Client::start(&mut folder.serve()).value("list_totals", json!({}));
+    assert_eq!(totals["result"][0]["lines"], 250);
+}
