@@ -46,17 +46,16 @@ fn a_countrys_code_is_no_language() {
             ersten Bestellung dort anmelden, und wir schlagen dann die Steuer auf alle Preise auf."
         )
     };
-    let sets: [(&dyn Fn(&str) -> String, _); 4] = [
-        (&in_english, ["com", "com.ar", "com.uk"]),
-        (&in_english, ["amazon.de", "amazon.fr", "amazon.it"]),
-        (&in_english, ["sell/de/tax", "sell/fr/tax", "sell/es/tax"]),
-        (&in_german, ["amazon.nl", "amazon.fr", "amazon.it"]),
-    ];
     let places = ["Arcadia", "Borduria", "Carpania"];
-    for (text, ids) in sets {
+    for (ids, texts) in [
+        (["com", "com.ar", "com.uk"], places.map(in_english)),
+        (["amazon.de", "amazon.fr", "amazon.it"], places.map(in_english)),
+        (["sell/de/tax", "sell/fr/tax", "sell/es/tax"], places.map(in_english)),
+        (["amazon.nl", "amazon.fr", "amazon.it"], places.map(in_german)),
+    ] {
         let folder = folder("help", &[]);
-        for (id, place) in ids.iter().zip(places) {
-            folder.write(&format!("help/{id}.md"), text(place));
+        for (id, text) in ids.iter().zip(texts) {
+            folder.write(&format!("help/{id}.md"), text);
         }
         assert!(loaded(&folder).0.iter().all(|article| article["locale"].is_null()), "{ids:?}");
         let mut client = Client::start(&mut folder.serve());
