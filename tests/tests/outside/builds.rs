@@ -34,6 +34,13 @@ pub fn generate(folder: &Folder) {
         .succeeded();
 }
 
+/// Builds `server`. With these features added, all such builds share their dependencies;
+/// [`assert_generates_clean`] shows that a crate's own features are enough.
+pub fn build_generated(folder: &Folder) {
+    let features = "catalogen/remote,catalogen/rest,catalogen/sqlite,catalogen/template";
+    run(cargo(&folder.path("server")).args(["build", "--features", features])).succeeded();
+}
+
 pub fn assert_generates_clean(folder: &Folder) {
     generate(folder);
     let cargo = || cargo(&folder.path("server"));
@@ -45,7 +52,7 @@ pub fn assert_generates_clean(folder: &Folder) {
 fn awkward_names_and_text_compile_clean_and_act_as_served() {
     let folder = Folder::with(&[("catalog.yaml", include_str!("awkward.yaml"))]);
     assert_generates_clean(&folder);
-    run(cargo(&folder.path("server")).arg("build")).succeeded();
+    build_generated(&folder);
     let leaf = json!({ "self": "中", "order-id": 1, "order_id": "1.10" });
     let tree = json!({ "self": "", "2fa": true, "order-id": 2, "order_id": "2", "children": [leaf], "next": { "type": "t", "Vec": leaf } });
     let reply = tree.clone();

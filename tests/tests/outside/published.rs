@@ -10,7 +10,7 @@ use catalogen_tests::stdio::Client;
 use catalogen_tests::{assert_has, eventually};
 use serde_json::json;
 
-use crate::builds::{assert_generates_clean, built, cargo};
+use crate::builds::{assert_generates_clean, build_generated, built};
 use crate::office::convert;
 use crate::services::Nginx;
 
@@ -153,7 +153,7 @@ fn a_site_of_hugo_is_kept_fresh_served_and_generated() {
     site.folder.write(CATALOG, &catalog);
     site.folder.write("catalog.yaml", catalog.replace("name: support", "name: fresh"));
     assert_generates_clean(&site.folder);
-    run(cargo(&site.folder.path("server")).arg("build")).succeeded();
+    build_generated(&site.folder);
     let mut generated = built("fresh");
     generated.env("CATALOGEN_CACHE_DIR", site.folder.path("another cache"));
     let mut clients = [site.serve(), Client::start(&mut generated)];

@@ -4,12 +4,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use catalogen_tests::assert_has;
-use catalogen_tests::programs::{Folder, run};
+use catalogen_tests::programs::Folder;
 use catalogen_tests::stdio::Client;
 use catalogen_tests::upstream::{self, Upstream};
 use serde_json::{Value, json};
 
-use crate::builds::{assert_generates_clean, built, cargo, generate};
+use crate::builds::{assert_generates_clean, build_generated, built, generate};
 
 const CATALOG: &str = include_str!("catalog.yaml");
 const AT: &str = "2030-01-31T09:30:00.500+01:00";
@@ -55,7 +55,7 @@ fn rust_calls_them_under_the_rules_of_any_call_and_in_any_order_of_parameters() 
     folder.write("catalog.yaml", CATALOG.replace(&[order, note].concat(), &[note, order].concat()));
     assert_ne!(folder.read("catalog.yaml"), CATALOG);
     generate(&folder);
-    run(cargo(&folder.path("server")).arg("build")).succeeded();
+    build_generated(&folder);
 
     let is_down = Arc::new(AtomicBool::new(false));
     let has_no_receipts = Arc::clone(&is_down);

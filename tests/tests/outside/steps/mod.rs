@@ -3,13 +3,13 @@
 use std::process::Command;
 use std::sync::{Arc, Barrier};
 
-use catalogen_tests::programs::{Folder, run};
+use catalogen_tests::programs::Folder;
 use catalogen_tests::stdio::{Client, agreeing};
 use catalogen_tests::upstream::{self, Upstream};
 use catalogen_tests::{assert_has, tool_error};
 use serde_json::{Value, json};
 
-use crate::builds::{assert_generates_clean, built, cargo};
+use crate::builds::{assert_generates_clean, build_generated, built};
 
 fn service() -> Upstream {
     // Neither request for tickets is answered until both have come.
@@ -127,7 +127,7 @@ fn served_and_generated_steps_keep_the_same_rules() {
     rusqlite::Connection::open(folder.path("shop.db")).unwrap().execute_batch(rows).unwrap();
     let served = exercise(&folder, || folder.serve());
     assert_generates_clean(&folder);
-    run(cargo(&folder.path("server")).arg("build")).succeeded();
+    build_generated(&folder);
     let generated = exercise(&folder, || {
         let mut server = built("steps");
         server.arg("--data-dir").arg(folder.path(""));
