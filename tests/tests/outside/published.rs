@@ -189,10 +189,17 @@ fn a_site_of_hugo_is_kept_fresh_served_and_generated() {
 
 #[test]
 fn a_site_of_sphinx() {
-    let site = Site::start(Folder::with(&[]), Path::new("/usr/share/doc/python3.11/html"));
+    let folder = Folder::with(&[]);
+    let root = folder.path("public");
+    run(Command::new("cp").args(["-RL", "/usr/share/doc/python3.11/html"]).arg(&root)).succeeded();
+    // These are most of the site, and would take a debug build minutes to read.
+    for part in ["c-api", "library", "whatsnew"] {
+        fs::remove_dir_all(root.join(part)).unwrap();
+    }
+    let site = Site::start(folder, &root);
     let articles = site.init();
-    assert!(articles.len() > 400, "{}", articles.len());
-    assert!(site.follow_links(&articles, "Report a Bug") > 400);
+    assert!(articles.len() > 80, "{}", articles.len());
+    assert!(site.follow_links(&articles, "Report a Bug") > 80);
     let found =
         site.serve().value("search_articles", json!({ "query": "create a virtual environment" }));
     assert_has(&found["result"][0]["url"], "venv.html#");
