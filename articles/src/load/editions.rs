@@ -162,9 +162,11 @@ impl<'a> Tree<'a> {
     /// Whether most are, as where `amazon.de` and `co.uk` are about a shop and a domain.
     fn are_in_another_language(&self, pages: &[usize], code: &str) -> bool {
         let sample = pages.iter().step_by(pages.len().div_ceil(MAX_SAMPLED_PAGES));
-        let is_other =
-            |page: &&usize| Language::rules_out(code, &markdown::plain(&(self.text_of)(**page)));
-        sample.clone().filter(is_other).count() * 2 > sample.count()
+        let half = sample.len().div_ceil(2);
+        let may_agree =
+            |page: &&usize| !Language::rules_out(code, &markdown::plain(&(self.text_of)(**page)));
+        // Every start runs this, so it stops reading once half of them agree.
+        sample.filter(may_agree).take(half).count() < half
     }
 }
 
